@@ -1,0 +1,3 @@
+from ownword.cli import main
+
+main()

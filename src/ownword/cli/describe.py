@@ -1,0 +1,48 @@
+"""Figures in words, for people."""
+
+from ownword import Evaluation, LanguageModel, TrainingReport
+from ownword.language.copying import STRETCH
+
+
+def duration(seconds: float) -> str:
+    minutes, seconds = divmod(round(seconds), 60)
+    return f"{minutes}:{seconds:02}"
+
+
+def evaluation_rows(result: Evaluation, model: LanguageModel) -> dict[str, str]:
+    unit = model.tokenizer.kind
+    return {
+        "text": f"{result.tokens:,} tokens, {result.characters:,} characters",
+        "loss": f"{result.nats_per_token:.4f} nats per {unit}",
+        "perplexity": f"{result.perplexity:,.2f} per {unit}",
+        "bits per character": f"{result.bits_per_char:.4f}",
+        "unknown tokens": f"{result.unknown_rate:.2%}",
+    }
+
+
+def model_rows(model: LanguageModel) -> dict[str, str]:
+    size, info = model.architecture, model.info()
+    embedding = f"embedding {size.embedding}" + (", tied to the output" if size.tied else "")
+    rows = {
+        "model": f"{size}, {embedding}; {info['parameters']:,} weights",
+        "tokens": f"{model.tokenizer.kind}, {size.vocabulary:,} in the vocabulary",
+        "layout": "one example a line" if model.layout == "lines" else "one stream",
+    }
+    return rows | (_training_rows(model.training, model) if model.training else {})
+
+
+def _training_rows(report: TrainingReport, model: LanguageModel) -> dict[str, str]:
+    result = report.validation
+    samples = "lines" if model.layout == "lines" else f"{STRETCH}-character stretches"
+    rows = {
+        "training": f"{report.epochs:.1f} epochs of {report.train_tokens:,} tokens in "
+        f"{duration(report.seconds)}, seed {report.seed}"
+        + ("" if report.finished else "; interrupted"),
+        "validation": f"perplexity {result.perplexity:,.2f} per {model.tokenizer.kind}, "
+        f"{result.bits_per_char:.3f} bits per character, on {result.characters:,} characters",
+        "copied": f"{report.copied:.0%} of sampled {samples} are in the training text",
+    }
+    if not report.is_reliable:
+        held_out = "very little" if report.held_out else "no"
+        rows["warning"] = f"these figures are unreliable: there was {held_out} text to validate on"
+    return rows

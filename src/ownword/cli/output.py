@@ -1,0 +1,36 @@
+"""Results go to standard output, and everything else to standard error."""
+
+import json
+import logging
+import sys
+from typing import Any
+
+# A model trained on logs can write escape sequences, which a terminal would obey.
+_VISIBLE = {
+    code: f"\\x{code:02x}" for code in [*range(32), *range(127, 160)] if chr(code) not in "\n\t"
+}
+
+
+def show(text: str, end: str = "\n") -> None:
+    print(text.translate(_VISIBLE) if sys.stdout.isatty() else text, end=end, flush=not end)
+
+
+def show_json(value: Any) -> None:
+    show(json.dumps(value, ensure_ascii=False))
+
+
+def show_table(rows: dict[str, str]) -> None:
+    width = max(map(len, rows))
+    for name, value in rows.items():
+        show(f"{name:{width}}  {value}")
+
+
+def note(text: str) -> None:
+    print(text.translate(_VISIBLE), file=sys.stderr, flush=True)
+
+
+class NoteHandler(logging.Handler):
+    """Looks `sys.stderr` up each time, so that notes appear above a live progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())

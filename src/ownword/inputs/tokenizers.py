@@ -1,0 +1,211 @@
+"""Text to token ids and back, by characters, words or subwords.
+
+In every vocabulary token 0 is the newline, which is also the end token, and no other token
+holds a newline. So a line has the same tokens alone as within a text.
+"""
+
+import json
+import re
+import sys
+import unicodedata
+from abc import ABC, abstractmethod
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from itertools import chain
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+import tokenizers
+from numpy.typing import NDArray
+
+TokenKind = Literal["subword", "word", "char"]
+Ids = NDArray[np.int32]
+
+END = 0
+_UNKNOWN = "<unk>"  # the spelling that word-level corpora use for words they left out
+_BYTES = [f"<0x{byte:02X}>" for byte in range(256)]
+
+
+@dataclass(frozen=True)
+class Tokenizer(ABC):
+    tokens: list[str]
+
+    kind: ClassVar[TokenKind]
+    unknown: ClassVar[int | None] = 1
+    # These follow the end token. They stand in for unseen text and are never generated.
+    stand_ins: ClassVar[list[str]] = [_UNKNOWN]
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    @classmethod
+    def learn(cls, text: str, size: int) -> Self:
+        """A vocabulary of at most `size` tokens, the commonest first."""
+        counts = Counter(chain.from_iterable(map(cls._chunks, _blocks(text))))
+        tokens = dict.fromkeys(
+            ["\n", *cls.stand_ins, *(chunk for chunk, _ in counts.most_common())]
+        )
+        return cls(list(tokens)[:size])
+
+    def encode(self, text: str) -> Ids:
+        known: dict[str, Sequence[int]] = {"\n": [END]}  # text repeats itself: look up each once
+        parts = [np.empty(0, np.int32)]
+        for block in _blocks(unicodedata.normalize("NFC", text)):
+            chunks = self._chunks(block)
+            new = list(set(chunks).difference(known))
+            known.update(zip(new, self._look_up(new), strict=True))
+            parts.append(np.fromiter(chain.from_iterable(map(known.__getitem__, chunks)), np.int32))
+        return np.concatenate(parts)
+
+    def decode(self, ids: Iterable[int]) -> str:
+        return "".join(self.tokens[token] for token in ids)
+
+    def spelling(self, token: int, after: str) -> str:
+        """What a token adds to text that ends with `after`."""
+        return self.tokens[token]
+
+    def open_ends(self, text: str) -> Sequence[int]:
+        """Where a token might begin that reaches past the end of `text`, in order."""
+        return []
+
+    def starting_with(self, prefix: str) -> list[int]:
+        """The tokens that begin with `prefix`, stand-ins aside."""
+        start = bisect_left(self._alphabetical, prefix)
+        stop = bisect_left(self._alphabetical, prefix + chr(sys.maxunicode))
+        return [self._ids[token] for token in self._alphabetical[start:stop]]
+
+    def as_json(self) -> dict[str, Any]:
+        return {"kind": self.kind} | {part.name: getattr(self, part.name) for part in fields(self)}
+
+    @staticmethod
+    def from_json(saved: dict[str, Any]) -> "Tokenizer":
+        return TOKENIZERS[saved["kind"]](**{key: saved[key] for key in saved.keys() - {"kind"}})
+
+    @staticmethod
+    @abstractmethod
+    def _chunks(text: str) -> Sequence[str]:
+        """Cut text at places that no token crosses."""
+
+    def _look_up(self, chunks: list[str]) -> list[list[int]]:
+        return [[self._ids.get(chunk, self._ids[_UNKNOWN])] for chunk in chunks]
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        return {token: index for index, token in enumerate(self.tokens)}
+
+    @cached_property
+    def _alphabetical(self) -> list[str]:
+        return sorted(self.tokens[1 + len(self.stand_ins) :])
+
+
+class CharTokenizer(Tokenizer):
+    kind = "char"
+
+    @staticmethod
+    def _chunks(text: str) -> Sequence[str]:
+        return text
+
+
+class WordTokenizer(Tokenizer):
+    """Words are what white space separates. The spacing itself is not kept."""
+
+    kind = "word"
+
+    @staticmethod
+    def _chunks(text: str) -> Sequence[str]:
+        return re.findall(r"\S+|\n", text)
+
+    def decode(self, ids: Iterable[int]) -> str:
+        return re.sub(" ?\n ?", "\n", " ".join(self.tokens[token] for token in ids))
+
+    def spelling(self, token: int, after: str) -> str:
+        needs_space = token != END and after[-1:].strip()
+        return " " + self.tokens[token] if needs_space else self.tokens[token]
+
+    def open_ends(self, text: str) -> Sequence[int]:
+        return [len(text) - len(text.rsplit(maxsplit=1)[-1])] if text[-1:].strip() else []
+
+
+@dataclass(frozen=True)
+class SubwordTokenizer(Tokenizer):
+    """Byte-pair encoding over characters. An unseen character is spelt in UTF-8 bytes."""
+
+    merges: list[list[str]] = field(default_factory=list)
+
+    kind = "subword"
+    unknown = None
+    stand_ins = _BYTES
+
+    @classmethod
+    def learn(cls, text: str, size: int) -> Self:
+        learner = _byte_pair_encoder({}, [])
+        room = size - 1 - len(_BYTES)
+        trainer = tokenizers.trainers.BpeTrainer(
+            vocab_size=room, min_frequency=2, show_progress=False
+        )
+        # Merges settle long before a few million characters, so an even sample will do.
+        sample = list(_blocks(text, 1 << 14))[:: 1 + len(text) // 4_000_000]
+        characters = set(CharTokenizer.learn(text, room + 2).tokens[2:])
+        trainer.initial_alphabet = sorted(characters)
+        trainer.limit_alphabet = len(characters)
+        learner.train_from_iterator(sample, trainer)
+        learnt = json.loads(learner.to_str())["model"]
+        tokens = sorted(learnt["vocab"], key=learnt["vocab"].get)
+        return cls(["\n", *_BYTES, *tokens], learnt["merges"])
+
+    @staticmethod
+    def _chunks(text: str) -> Sequence[str]:
+        return re.findall(r" *[^ \n]+| +|\n", text)
+
+    def _look_up(self, chunks: list[str]) -> list[list[int]]:
+        return [self._encoder.encode(chunk).ids for chunk in chunks]
+
+    def decode(self, ids: Iterable[int]) -> str:
+        return b"".join(
+            bytes([token - 1]) if 1 <= token <= len(_BYTES) else self.tokens[token].encode()
+            for token in ids
+        ).decode(errors="ignore")
+
+    def open_ends(self, text: str) -> Sequence[int]:
+        last_chunk = "".join(self._chunks(text[-(_LONGEST_RUN + 1) :])[-1:]).strip("\n")
+        return range(len(text) - len(last_chunk), len(text))
+
+    @cached_property
+    def _encoder(self) -> tokenizers.Tokenizer:
+        return _byte_pair_encoder(self._ids, self.merges)
+
+
+TOKENIZERS: dict[TokenKind, type[Tokenizer]] = {
+    cls.kind: cls for cls in (SubwordTokenizer, WordTokenizer, CharTokenizer)
+}
+
+# Merges stay within a run of letters, of digits, of symbols or of spaces, with one space in
+# front. Keeping digits from symbols also stops a merge from spelling a byte token's name.
+_LONGEST_RUN = 24
+_RUNS = (
+    rf" ?(?:[\p{{L}}\p{{M}}]|(?<=\p{{L}})['\u2019](?=\p{{L}})){{1,{_LONGEST_RUN}}}"
+    rf"| ?\p{{N}}{{1,2}}| ?[^\s\p{{L}}\p{{M}}\p{{N}}]{{1,{_LONGEST_RUN}}}"
+    rf"|\s{{1,{_LONGEST_RUN}}}(?!\S)|\s"
+)
+
+
+def _byte_pair_encoder(ids: dict[str, int], merges: list[list[str]]) -> tokenizers.Tokenizer:
+    pairs = [(left, right) for left, right in merges]
+    encoder = tokenizers.Tokenizer(tokenizers.models.BPE(ids, pairs, byte_fallback=True))
+    split = tokenizers.pre_tokenizers.Split
+    encoder.pre_tokenizer = tokenizers.pre_tokenizers.Sequence(
+        [split("\n", "removed"), split(tokenizers.Regex(_RUNS), "isolated")]
+    )
+    return encoder
+
+
+def _blocks(text: str, size: int = 1 << 20) -> Iterator[str]:
+    """Whole lines, about `size` characters at a time, to bound the memory that chunks take."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + size) + 1 or len(text)
+        yield text[start:end]
+        start = end

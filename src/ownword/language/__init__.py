@@ -1,0 +1,1 @@
+"""Language models: train, generate, score and evaluate."""

@@ -1,0 +1,67 @@
+"""How well a model predicts a text."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ownword.inputs.corpus import Layout
+from ownword.inputs.text import lines_of
+from ownword.inputs.tokenizers import END, Ids, Tokenizer
+from ownword.runtime.scoring import token_log_probs
+from ownword.runtime.stepper import Floats, Indices, Stepper
+
+# A long stream is read in stretches side by side. Each first reads the end of the one before.
+_MOST_STRETCHES, _SHORTEST_STRETCH, _LEAD_IN = 64, 1024, 128
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    nats_per_token: float
+    perplexity: float  # per token: comparable only between models with the same vocabulary
+    bits_per_char: float
+    unknown_rate: float  # the share of tokens that the model can only call unknown
+    tokens: int
+    characters: int
+
+
+def evaluate(step: Stepper, tokenizer: Tokenizer, layout: Layout, text: str) -> Evaluation:
+    if layout == "lines":
+        text = "".join(line + "\n" for line in sorted(lines_of(text.removesuffix("\n") + "\n")))
+    ids = tokenizer.encode(text)
+    log_probs = _line_by_line(step, ids)[0] if layout == "lines" else _as_stream(step, ids)
+    nats = -float(log_probs.sum(dtype=np.float64))
+    return Evaluation(
+        nats_per_token=nats / len(ids),
+        perplexity=math.exp(min(nats / len(ids), 700)),
+        bits_per_char=nats / math.log(2) / len(text),
+        unknown_rate=float(np.mean(ids == tokenizer.unknown)),
+        tokens=len(ids),
+        characters=len(text),
+    )
+
+
+def score_lines(step: Stepper, tokenizer: Tokenizer, lines: list[str]) -> dict[str, float]:
+    """The log-probability of each distinct line, its end included, from a fresh state."""
+    distinct = sorted(set(lines))
+    if not distinct:
+        return {}
+    log_probs, lengths = _line_by_line(step, tokenizer.encode("\n".join(distinct) + "\n"))
+    totals = np.add.reduceat(log_probs.astype(np.float64), np.cumsum(lengths) - lengths)
+    return dict(zip(distinct, totals.tolist(), strict=True))
+
+
+def _line_by_line(step: Stepper, ids: Ids) -> tuple[Floats, Indices]:
+    lengths = np.diff(np.flatnonzero(ids == END), prepend=-1)
+    return token_log_probs(step, ids, lengths, END), lengths
+
+
+def _as_stream(step: Stepper, ids: Ids) -> Floats:
+    count = min(max(len(ids) // _SHORTEST_STRETCH, 1), _MOST_STRETCHES)
+    bounds = np.linspace(0, len(ids), count + 1).astype(np.int64)
+    starts, stops = bounds[:-1], bounds[1:]
+    reads = [np.arange(max(a - _LEAD_IN, 0), b) for a, b in zip(starts, stops, strict=True)]
+    lengths = np.array([len(read) for read in reads])
+    positions = np.concatenate(reads)
+    log_probs = token_log_probs(step, ids[positions], lengths, END)
+    return log_probs[positions >= np.repeat(starts, lengths)]

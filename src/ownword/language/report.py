@@ -1,0 +1,32 @@
+"""What a model remembers about its training."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from ownword.language.evaluation import Evaluation
+from ownword.training.settings import Check
+
+_FEWEST_RELIABLE = 5000  # held-out characters
+
+
+@dataclass(frozen=True)
+class TrainingReport:
+    finished: bool  # False after Ctrl-C
+    seconds: float
+    epochs: float
+    train_tokens: int
+    precision: str
+    seed: int
+    held_out: bool  # False if the text was too short to spare any for `validation`
+    validation: Evaluation
+    copied: float  # the share of sampled text that stands verbatim in the training text
+    history: list[Check]
+
+    @property
+    def is_reliable(self) -> bool:
+        return self.held_out and self.validation.characters >= _FEWEST_RELIABLE
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> Self:
+        history = [Check(**check) for check in saved["history"]]
+        return cls(**saved | {"validation": Evaluation(**saved["validation"]), "history": history})

@@ -1,0 +1,60 @@
+"""Training a language model. The quick refusals come first, before PyTorch is imported."""
+
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from ownword.errors import require, require_extra
+from ownword.inputs.text import PathLike, as_paths, gather
+from ownword.language.model import LanguageModel
+from ownword.language.options import TrainOptions
+from ownword.language.setup import Setup
+from ownword.training.destination import Destination
+from ownword.training.settings import Progress
+
+
+def train(
+    files: PathLike | Iterable[PathLike] | None = None,
+    output: PathLike | None = None,
+    *,
+    text: str | Iterable[str] | None = None,
+    valid: PathLike | None = None,
+    valid_text: str | Iterable[str] | None = None,
+    encoding: str | None = None,
+    resume: bool = False,
+    force: bool = False,
+    on_progress: Callable[[Progress], None] | None = None,
+    started: float | None = None,
+    **options: Any,
+) -> LanguageModel:
+    """Train on files and folders, or on `text` (a string, or lines), and return the model.
+
+    With `output` the model is saved there and the run can be resumed. `options` are the fields
+    of `TrainOptions`. `minutes` counts from `started`, a `time.monotonic()` reading, or from now.
+    """
+    started = started or time.monotonic()
+    chosen = TrainOptions(**options)
+    require(output or not resume, "resuming needs the output path of the unfinished run")
+    require_extra("train", "torch", "onnx")
+
+    sources = None if files is None else as_paths(files)
+    held_out = [] if valid is None else as_paths(valid)
+    destination = None if output is None else Destination(Path(output))
+    checkpoint = None
+    if destination:
+        inputs = {path.resolve() for path in [*(sources or []), *held_out]}
+        require(destination.model.resolve() not in inputs, f"{output} is an input; save elsewhere")
+        checkpoint = destination.claim(resume=resume, force=force)
+
+    written = [destination.model, destination.checkpoint] if destination else []
+    whole = gather(sources, text, encoding, excluding=[*held_out, *written])
+    has_validation = valid is not None or valid_text is not None
+    validation = gather(valid, valid_text, encoding) if has_validation else None
+    setup = Setup.prepare(whole, validation, chosen, checkpoint and checkpoint.description["setup"])
+
+    from ownword.language.run import Run
+    from ownword.training.hardware import isolated
+
+    with isolated():
+        return Run(setup, checkpoint, started).finish(destination, on_progress or (lambda _: None))

@@ -1,0 +1,82 @@
+"""The one file that holds a model. docs/model-file.md describes the format."""
+
+import json
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from ownword.errors import OwnwordError, explained, require
+from ownword.output import write_atomically
+
+FORMAT_VERSION = 1
+_GRAPH_PREFIX = "graph/"
+
+Arrays = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Graph:
+    onnx: bytes
+    weights: list[str]  # the tensors that it expects to be handed
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    kind: str
+    description: dict[str, Any]  # JSON: sizes, vocabulary, how it was trained
+    weights: Arrays
+    graphs: dict[str, Graph] = field(default_factory=dict)
+
+    def write(self, path: Path) -> None:
+        arrays = {name: np.require(array, requirements="C") for name, array in self.weights.items()}
+        for name, graph in self.graphs.items():
+            arrays[_GRAPH_PREFIX + name] = np.frombuffer(graph.onnx, np.uint8)
+        needs = {name: graph.weights for name, graph in self.graphs.items()}
+        content = json.dumps({"kind": self.kind, "graphs": needs, "description": self.description})
+        header = {
+            "ownword": str(FORMAT_VERSION),
+            "content": content,
+            "crc32": _checksum(content, arrays),
+        }
+        write_atomically(path, safetensors.numpy.save(arrays, header))
+
+    @classmethod
+    def read(cls, path: Path, kind: str) -> Self:
+        damaged = (
+            f"{path} is not an ownword model, or is cut short or damaged; copy or train it again"
+        )
+        try:
+            with explained(f"read {path}", "give the path of a model file"):
+                path.open("rb").close()  # safetensors does not say why a file will not open
+                with safetensors.safe_open(path, "numpy") as file:
+                    header = file.metadata() or {}
+                    version = int(header["ownword"])
+                    require(
+                        version <= FORMAT_VERSION,
+                        f"{path} has format version {version}, and this ownword reads up to "
+                        f"{FORMAT_VERSION}; upgrade ownword",
+                    )
+                    arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            require(header["crc32"] == _checksum(header["content"], arrays), damaged)
+            content = json.loads(header["content"])
+            require(content["kind"] == kind, f"{path} is a {content['kind']}; give a {kind} file")
+            graphs = {
+                name: Graph(arrays.pop(_GRAPH_PREFIX + name).tobytes(), needs)
+                for name, needs in content["graphs"].items()
+            }
+            return cls(kind, content["description"], arrays, graphs)
+        except (safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
+            raise OwnwordError(damaged) from error
+
+
+def _checksum(content: str, arrays: Arrays) -> str:
+    checksum = zlib.crc32(content.encode())
+    for name, array in sorted(arrays.items()):
+        checksum = zlib.crc32(f"{name} {array.dtype} {list(array.shape)}".encode(), checksum)
+        checksum = zlib.crc32(array.data, checksum)
+    return f"{checksum:08x}"

@@ -1,0 +1,1 @@
+"""The equations, as PyTorch modules."""

@@ -1,0 +1,96 @@
+"""The language model: embedding -> recurrent layers -> softmax."""
+
+import math
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from ownword.networks.cells import CELLS
+from ownword.networks.settings import Architecture, Dropout
+
+
+class LanguageNetwork(nn.Module):
+    def __init__(self, architecture: Architecture, dropout: Dropout | None = None) -> None:
+        super().__init__()
+        self.architecture = size = architecture
+        self.dropout = dropout or Dropout()
+        self.cell = CELLS[size.cell]
+        self.embedding = nn.Embedding(size.vocabulary, size.embedding)
+        self.layers = nn.ModuleList(
+            self.cell.layer(size.hidden if depth else size.embedding, size.hidden)
+            for depth in range(size.layers)
+        )
+        self.norm = nn.LayerNorm(size.hidden)
+        self.projection: nn.Module = nn.Identity()
+        self.output = nn.Linear(size.embedding if size.tied else size.hidden, size.vocabulary)
+        if size.tied:
+            self.output.weight = self.embedding.weight
+            if size.embedding != size.hidden:
+                self.projection = nn.Linear(size.hidden, size.embedding)
+        # Output rows must be small for the first predictions to be vague. When they are also
+        # the embedding, they are scaled up on the way in.
+        nn.init.normal_(self.output.weight, std=0.3 / math.sqrt(self.output.in_features))
+        self.input_scale = math.sqrt(size.embedding) if size.tied else 1.0
+
+    def initial_state(self, batch: int) -> Tensor:
+        size = self.architecture
+        return torch.zeros(size.layers, self.cell.state_parts, batch, size.hidden)
+
+    def forward(self, tokens: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
+        """Features for `self.output` to turn into logits, and the state after the last token.
+
+        tokens: (time, batch); state: (layers, parts, batch, hidden).
+        """
+        x = self.embedding(tokens) * self.input_scale  # (time, batch, embedding)
+        if self.training and self.dropout.tokens:
+            x = x * _mask((self.architecture.vocabulary, 1), self.dropout.tokens)[tokens]
+        states = []
+        for depth, layer in enumerate(self.layers):
+            x = self._drop_units(x, self.dropout.between if depth else self.dropout.inputs)
+            x, layer_state = self._recur(layer, x, state[depth])  # (time, batch, hidden)
+            states.append(layer_state)
+        x = self._drop_units(self.norm(x), self.dropout.outputs)
+        return self.projection(x), torch.stack(states)
+
+    def step(self, tokens: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
+        """One time step in plain matrix products: what a saved model runs.
+
+        tokens: (batch,); state: (batch, layers * parts * hidden). Returns the log-probability
+        of each next token, (batch, vocabulary), and the new state.
+        """
+        before = state.split(self.architecture.hidden, dim=1)
+        after: list[Tensor] = []
+        h = self.embedding(tokens) * self.input_scale
+        for layer in self.layers:
+            w, u, w_bias, u_bias = layer.parameters()
+            parts = before[len(after) : len(after) + self.cell.state_parts]
+            parts = self.cell.step(F.linear(h, w, w_bias), F.linear(parts[0], u, u_bias), parts)
+            after += parts
+            h = parts[0]
+        logits = self.output(self.projection(self.norm(h)))
+        return logits.log_softmax(dim=1), torch.cat(after, dim=1)
+
+    def _recur(self, layer: nn.Module, x: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
+        # Casting by hand keeps nn.LSTM on its fused kernel in either precision.
+        dtype = torch.get_autocast_dtype("cpu") if torch.is_autocast_enabled("cpu") else state.dtype
+        weights = {name: weight.to(dtype) for name, weight in layer.named_parameters()}
+        if self.training and self.dropout.recurrent:
+            u = weights["weight_hh_l0"]
+            weights["weight_hh_l0"] = u * _mask(u.shape, self.dropout.recurrent).to(dtype)
+        parts: Any = state.to(dtype).split(1)  # nn.LSTM wants (h, c); the others, h alone
+        is_pair = len(parts) == 2
+        x, parts = torch.func.functional_call(
+            layer, weights, (x.to(dtype), parts if is_pair else parts[0])
+        )
+        return x.to(state.dtype), (torch.cat(parts) if is_pair else parts).to(state.dtype)
+
+    def _drop_units(self, x: Tensor, rate: float) -> Tensor:
+        """Drop the same units at every time step (Gal and Ghahramani, 2016)."""
+        return x * _mask(x.shape[1:], rate) if self.training and rate else x
+
+
+def _mask(shape: tuple[int, ...], rate: float) -> Tensor:
+    """Zero with probability `rate`, and one on average."""
+    return torch.rand(shape).ge_(rate).div_(1 - rate)

@@ -1,0 +1,43 @@
+"""The numbers that describe a network. Reading them needs no PyTorch."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+CellKind = Literal["lstm", "gru", "rnn"]
+GATES: dict[CellKind, int] = {"lstm": 4, "gru": 3, "rnn": 1}
+
+
+@dataclass(frozen=True)
+class Architecture:
+    cell: CellKind
+    vocabulary: int
+    embedding: int
+    hidden: int
+    layers: int
+    tied: bool  # whether the output layer reuses the embedding matrix
+
+    def __str__(self) -> str:
+        return f"{self.cell.upper()} {self.layers}x{self.hidden}"
+
+    @property
+    def core_weights(self) -> int:
+        """Weights between the embedding and the output layer."""
+        inputs = self.embedding + (2 * self.layers - 1) * self.hidden
+        projects = self.tied and self.embedding != self.hidden
+        return self.hidden * (GATES[self.cell] * inputs + projects * self.embedding)
+
+    @property
+    def features(self) -> int:
+        """The width of the output layer's input."""
+        return self.embedding if self.tied else self.hidden
+
+
+@dataclass(frozen=True)
+class Dropout:
+    """The share dropped at each place, after Merity et al. (2018)."""
+
+    tokens: float = 0.0  # whole rows of the embedding
+    inputs: float = 0.0
+    between: float = 0.0
+    recurrent: float = 0.0  # single weights of the hidden-to-hidden matrix
+    outputs: float = 0.0

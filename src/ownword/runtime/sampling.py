@@ -1,0 +1,81 @@
+"""Choosing the next token, and the options that steer generation."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ownword.errors import require
+from ownword.runtime.stepper import Floats, Indices
+
+
+@dataclass(frozen=True)
+class Decoding:
+    """How to generate. At most one of sampling, `greedy` and `beam` applies."""
+
+    max_tokens: int = 200
+    temperature: float | None = None
+    top_k: int | None = None
+    top_p: float | None = None
+    greedy: bool = False
+    beam: int | None = None
+    seed: int | None = None
+
+    def __post_init__(self) -> None:
+        sampling = (self.temperature, self.top_k, self.top_p) != (None, None, None)
+        require(
+            sampling + self.greedy + (self.beam is not None) <= 1,
+            "--greedy, --beam and sampling (--temperature, --top-k, --top-p) exclude each other; "
+            "choose one",
+        )
+        require(self.max_tokens >= 1, "--max-tokens must be at least 1")
+        require(0 <= (self.temperature or 0) < math.inf, "--temperature must be 0 or more")
+        require(self.top_k is None or self.top_k >= 1, "--top-k must be at least 1")
+        require(self.top_p is None or 0 < self.top_p <= 1, "--top-p must be above 0 and at most 1")
+        require(self.beam is None or 1 <= self.beam <= 1000, "--beam must be from 1 to 1000")
+        require((self.seed or 0) >= 0, "--seed must be 0 or more")
+
+
+class Sampler:
+    """Draws tokens by the Gumbel-max trick: the largest of log p + noise is a sample from p.
+
+    That needs no softmax, and the noise can be made in bulk, so a draw is two array operations.
+    """
+
+    def __init__(self, decoding: Decoding, vocabulary: int) -> None:
+        self.temperature = 1.0 if decoding.temperature is None else decoding.temperature
+        self.is_greedy = decoding.greedy or self.temperature < 1e-6
+        self.top_k = min(decoding.top_k or vocabulary, vocabulary)
+        self.top_p = decoding.top_p or 1.0
+        self.vocabulary = vocabulary
+        self._noise: Floats = np.empty((0, vocabulary), np.float32)
+        self._random = np.random.default_rng(decoding.seed)
+
+    def __call__(self, log_probs: Floats) -> Indices:
+        """(batch, vocabulary), not necessarily normalised -> one token a row."""
+        if not self.is_greedy:
+            if self.temperature != 1:
+                log_probs = log_probs / np.float32(min(self.temperature, 1e6))
+            if self.top_k < self.vocabulary or self.top_p < 1:
+                log_probs = np.where(log_probs < self._cutoff(log_probs), -np.inf, log_probs)
+            log_probs = log_probs - self._negative_gumbel(len(log_probs))
+        tokens: Indices = log_probs.argmax(axis=1)
+        return tokens
+
+    def _cutoff(self, log_probs: Floats) -> Floats:
+        """Each row's lowest log-probability that survives top-k and then top-p: (batch, 1)."""
+        top = np.partition(log_probs, -self.top_k, axis=1)[:, -self.top_k :]
+        if self.top_p == 1:
+            return top[:, :1]
+        top = np.sort(top, axis=1)[:, ::-1]
+        mass = np.exp(top - top[:, :1]).cumsum(axis=1)
+        last = (mass >= self.top_p * mass[:, -1:]).argmax(axis=1, keepdims=True)
+        return np.take_along_axis(top, last, axis=1)
+
+    def _negative_gumbel(self, rows: int) -> Floats:
+        if len(self._noise) < rows:
+            shape = (max(rows, (1 << 14) // self.vocabulary), self.vocabulary)
+            uniform = self._random.random(shape, np.float32) + np.float32(1e-30)  # never 0 or 1
+            self._noise = np.log(-np.log(uniform))
+        noise, self._noise = self._noise[:rows], self._noise[rows:]
+        return noise

@@ -1,0 +1,30 @@
+"""ONNX Runtime sessions. This is the only module that imports it."""
+
+import os
+from typing import Literal
+
+from ownword.modelfile import Arrays, Graph
+from ownword.runtime.quantize import INT8_SUFFIX, SCALE_SUFFIX, quantize
+
+# Its official builds report usage to Microsoft unless this is set before they load.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+import onnxruntime
+
+onnxruntime.disable_telemetry_events()  # for Windows tracing, and if it was imported earlier
+
+Precision = Literal["int8", "float32"]
+
+
+def open_session(graph: Graph, weights: Arrays) -> onnxruntime.InferenceSession:
+    arrays = dict(weights)
+    for name in graph.weights:
+        if name.endswith(INT8_SUFFIX):
+            matrix = name.removesuffix(INT8_SUFFIX)
+            arrays[name], arrays[matrix + SCALE_SUFFIX] = quantize(weights[matrix])
+    values = [onnxruntime.OrtValue.ortvalue_from_numpy(arrays[name]) for name in graph.weights]
+    options = onnxruntime.SessionOptions()
+    options.add_external_initializers(graph.weights, values)  # copied as the session opens
+    options.enable_mem_pattern = False  # it would keep a plan for every batch size ever seen
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(graph.onnx, options, providers=["CPUExecutionProvider"])

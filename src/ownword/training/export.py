@@ -1,0 +1,134 @@
+"""Turning a network's method into ONNX graphs that name their weights instead of holding them."""
+
+import io
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from onnx import NodeProto, TensorProto, helper, numpy_helper
+from torch import Tensor, nn
+
+from ownword.modelfile import Arrays, Graph
+from ownword.runtime.quantize import INT8_SUFFIX, SCALE_SUFFIX
+
+_PREFIX = "network."
+_CONSTANTS = {
+    "activation_step": np.array(1 / 127, np.float32),
+    "activation_zero": np.array(128, np.uint8),
+    "tiny": np.array(1e-12, np.float32),
+}
+
+
+def weights_of(network: nn.Module) -> Arrays:
+    """A copy of every weight. Tied weights appear once."""
+    return {name: weight.detach().numpy().copy() for name, weight in network.named_parameters()}
+
+
+def export(
+    network: nn.Module, method: Callable[..., Any], inputs: dict[str, Tensor], outputs: list[str]
+) -> dict[str, Graph]:
+    """A float32 and an int8 graph. The first axis of each input and output is the batch."""
+    model = _trace(network, method, inputs, outputs)
+    shapes = {name: tuple(weight.shape) for name, weight in network.named_parameters()}
+    exact = _with_external_weights(model, shapes)
+    _use_int8_products(model, shapes)
+    return {"float32": exact, "int8": _with_external_weights(model, shapes)}
+
+
+class _Method(nn.Module):
+    def __init__(self, network: nn.Module, method: Callable[..., Any]) -> None:
+        super().__init__()
+        self.network = network
+        self.forward = method
+
+
+def _trace(
+    network: nn.Module, method: Callable[..., Any], inputs: dict[str, Tensor], outputs: list[str]
+) -> onnx.ModelProto:
+    buffer = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # it is deprecated, but its successor takes 40x as long
+        torch.onnx.export(
+            _Method(network, method),
+            tuple(inputs.values()),
+            buffer,  # type: ignore[arg-type]
+            input_names=list(inputs),
+            output_names=outputs,
+            dynamic_axes={name: {0: "batch"} for name in [*inputs, *outputs]},
+            opset_version=17,
+            dynamo=False,
+            export_params=False,
+            do_constant_folding=False,
+        )
+    model = onnx.load_from_string(buffer.getvalue())
+    del model.graph.input[len(inputs) :]  # the weights
+    # A tied weight has two names, and the exporter may pick either.
+    first_name = {weight: name for name, weight in network.named_parameters()}
+    names = {
+        _PREFIX + name: first_name[weight]
+        for name, weight in network.named_parameters(remove_duplicate=False)
+    }
+    for node in model.graph.node:
+        node.input[:] = [names.get(name, name) for name in node.input]
+        node.doc_string = ""  # may hold a stack trace, with this computer's paths
+    return model
+
+
+def _use_int8_products(model: onnx.ModelProto, shapes: dict[str, tuple[int, ...]]) -> None:
+    nodes = [
+        replacement
+        for node in model.graph.node
+        for replacement in (
+            _int8_product(node) if node.op_type == "Gemm" and node.input[1] in shapes else [node]
+        )
+    ]
+    del model.graph.node[:]
+    model.graph.node.extend(nodes)
+    model.graph.initializer.extend(numpy_helper.from_array(v, k) for k, v in _CONSTANTS.items())
+    model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
+
+
+def _int8_product(linear: NodeProto) -> Iterator[NodeProto]:
+    """x W' + b, with each row of x scaled by its own peak.
+
+    ONNX Runtime's own dynamic quantisation takes one scale for the whole batch, which would
+    make a row's result depend on its neighbours.
+    """
+    x, weight, bias = linear.input
+    (y,) = linear.output
+    node = helper.make_node
+    yield node("Abs", [x], [f"{y}/size"])
+    yield node("ReduceMax", [f"{y}/size"], [f"{y}/largest"], axes=[1])
+    yield node("Add", [f"{y}/largest", "tiny"], [f"{y}/peak"])
+    yield node("Div", [x, f"{y}/peak"], [f"{y}/unit"])
+    yield node("QuantizeLinear", [f"{y}/unit", "activation_step", "activation_zero"], [f"{y}/int8"])
+    operands = [f"{y}/int8", weight + INT8_SUFFIX, "activation_step", weight + SCALE_SUFFIX]
+    yield node(
+        "MatMulIntegerToFloat",
+        [*operands, "activation_zero"],
+        [f"{y}/product"],
+        domain="com.microsoft",
+    )
+    yield node("Mul", [f"{y}/product", f"{y}/peak"], [f"{y}/scaled"])
+    yield node("Add", [f"{y}/scaled", bias], [y])
+
+
+def _with_external_weights(model: onnx.ModelProto, shapes: dict[str, tuple[int, ...]]) -> Graph:
+    model = onnx.load_from_string(model.SerializeToString())
+    used = {name for node in model.graph.node for name in node.input}
+    names = []
+    for weight, shape in shapes.items():
+        for name, data_type, dims in (
+            (weight, TensorProto.FLOAT, shape),
+            (weight + INT8_SUFFIX, TensorProto.INT8, shape[::-1]),
+            (weight + SCALE_SUFFIX, TensorProto.FLOAT, shape[:1]),
+        ):
+            if name in used:
+                tensor = model.graph.initializer.add(name=name, data_type=data_type, dims=dims)
+                tensor.data_location = TensorProto.EXTERNAL
+                tensor.external_data.add(key="location", value="weights")
+                names.append(name)
+    return Graph(model.SerializeToString(), names)

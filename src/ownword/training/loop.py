@@ -1,0 +1,152 @@
+"""The training loop."""
+
+import logging
+import math
+import signal
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import torch
+from torch import Tensor, nn
+
+from ownword.errors import OwnwordError
+from ownword.modelfile import Arrays
+from ownword.training.export import weights_of
+from ownword.training.hardware import has_bfloat16
+from ownword.training.optimizer import Optimizer
+from ownword.training.schedule import Schedule, rate_factor
+from ownword.training.settings import Check, Progress, Recipe
+
+_CHECKPOINT_SECONDS = 3.0
+_CHECKPOINT_SHARE = 0.01  # of the time, at most, goes to writing checkpoints
+
+log = logging.getLogger(__name__)
+
+
+class Task(nn.Module, ABC):
+    """A network with its data. Whatever lasts from step to step belongs in a buffer."""
+
+    network: nn.Module
+    hopeless_loss: float  # far above what guessing would score
+
+    @abstractmethod
+    def matrices(self) -> list[Tensor]:
+        """The weights that map one layer to the next, as opposed to tables and biases."""
+
+    @abstractmethod
+    def loss(self, step: int) -> Tensor:
+        """The loss on the batch that belongs to this step."""
+
+    @abstractmethod
+    def validate(self, weights: Arrays) -> tuple[float, str]:
+        """The held-out loss with these weights, and a sample of their output."""
+
+
+@dataclass
+class Record:
+    """Where a run stands."""
+
+    step: int = 0
+    progress: float = 0.0
+    seconds: float = 0.0
+    train_loss: float = 0.0  # smoothed
+    history: list[Check] = field(default_factory=list)
+
+
+class Trainer(nn.Module):
+    def __init__(self, task: Task, recipe: Recipe) -> None:
+        super().__init__()
+        self.task = task
+        self.recipe = recipe
+        matrices = task.matrices()
+        others = [weight for weight in task.parameters() if weight not in set(matrices)]
+        self.optimizer = Optimizer(matrices, others, recipe.weight_decay)
+        self.record = Record()
+        self.best_weights: Arrays = {}
+        self.check_seconds = 0.0
+        self.uses_bfloat16 = has_bfloat16()
+
+    def fit(
+        self,
+        started: float,
+        deadline: float | None,
+        closing_checks: float,
+        report: Callable[[Progress], None],
+        save_checkpoint: Callable[[], None],
+    ) -> bool:
+        """Train to the end of the schedule or to Ctrl-C, and say whether it was the end.
+
+        Enough time is left before the deadline for `closing_checks` validations.
+        """
+        record = self.record
+        schedule = Schedule(self.recipe.steps, deadline, record.progress)
+        origin = started - record.seconds
+        next_checkpoint = time.monotonic()
+        with _deferred_interrupt() as interrupt:
+            while record.progress < 1 and not interrupt.is_set():
+                self._take_step(self.recipe.rate * rate_factor(record.progress))
+                progress = schedule.progress(record.step, closing_checks * self.check_seconds)
+                due = int(progress * self.recipe.checks) > int(record.progress * self.recipe.checks)
+                record.progress = max(record.progress, progress)
+                record.seconds = time.monotonic() - origin
+                check, sample = self._check() if due else (None, "")
+                left = schedule.seconds_left(record.progress)
+                report(Progress(record.progress, left, record.train_loss, check, sample))
+                if record.progress < 1 and (now := time.monotonic()) >= next_checkpoint:
+                    save_checkpoint()
+                    cost = time.monotonic() - now
+                    next_checkpoint = now + max(_CHECKPOINT_SECONDS, cost / _CHECKPOINT_SHARE)
+            if record.progress < 1:
+                log.info("Stopping; saving the model so far.")
+                save_checkpoint()
+                self._check()  # after the checkpoint, so that it leaves no trace in a resumed run
+        return record.progress >= 1
+
+    def _take_step(self, rate: float) -> None:
+        record, recipe = self.record, self.recipe
+        with torch.autocast("cpu", torch.bfloat16, enabled=self.uses_bfloat16):
+            loss = self.task.loss(record.step)
+        self.task.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        length = nn.utils.clip_grad_norm_(self.task.parameters(), recipe.clip, foreach=True)
+        record.train_loss += (loss.item() - record.train_loss) / min(record.step + 1, 30)
+        if not (math.isfinite(length) and record.train_loss < self.task.hopeless_loss):
+            raise OwnwordError(
+                f"training diverged at step {record.step + 1}, with a loss of {loss.item():.3g}; "
+                f"try a --learning-rate well below {recipe.rate:g}"
+            )
+        self.optimizer.step(record.step, rate, rate * recipe.other_share)
+        record.step += 1
+
+    def _check(self) -> tuple[Check, str]:
+        start, record = time.monotonic(), self.record
+        weights = weights_of(self.task.network)
+        valid_loss, sample = self.task.validate(weights)
+        if all(valid_loss < check.valid_loss for check in record.history):
+            self.best_weights = weights
+        record.history.append(Check(record.step, record.seconds, record.train_loss, valid_loss))
+        self.check_seconds = time.monotonic() - start
+        return record.history[-1], sample
+
+
+@contextmanager
+def _deferred_interrupt() -> Iterator[threading.Event]:
+    """Let Ctrl-C set a flag, so that it never lands in mid-update. A second one is not held."""
+    interrupt = threading.Event()
+    if threading.current_thread() is not threading.main_thread():
+        yield interrupt
+        return
+
+    def defer(*_: object) -> None:
+        interrupt.set()
+        signal.signal(signal.SIGINT, previous)
+
+    previous = signal.signal(signal.SIGINT, defer)
+    try:
+        yield interrupt
+    finally:
+        signal.signal(signal.SIGINT, previous)

@@ -1,0 +1,39 @@
+"""How far along a run is, and the learning rate that goes with it."""
+
+import time
+from dataclasses import dataclass, field
+
+_WARM_UP, _DECAY_FROM = 0.03, 0.3
+_FEWEST_STEPS = 20  # taken even when start-up has used all the time
+
+
+def rate_factor(progress: float) -> float:
+    """Warm up, hold, then fall linearly to zero at the end of the run."""
+    return min(0.02 + progress / _WARM_UP, 1.0, (1 - progress) / (1 - _DECAY_FROM))
+
+
+@dataclass
+class Schedule:
+    """Progress, from 0 to 1, is the further of steps taken and time used.
+
+    So the learning rate reaches zero at the deadline however fast the computer turns out to be.
+    """
+
+    steps: int
+    deadline: float | None  # on the monotonic clock
+    resumed_from: float = 0.0
+    began: float = field(default_factory=time.monotonic)
+
+    def progress(self, step: int, reserved_seconds: float) -> float:
+        by_steps = step / self.steps
+        if self.deadline is None:
+            return by_steps
+        used = (time.monotonic() - self.began) / max(
+            self.deadline - reserved_seconds - self.began, 1e-9
+        )
+        by_time = min(self.resumed_from + (1 - self.resumed_from) * used, step / _FEWEST_STEPS)
+        return min(max(by_steps, by_time), 1.0)
+
+    def seconds_left(self, progress: float) -> float:
+        pace = (time.monotonic() - self.began) / max(progress - self.resumed_from, 1e-9)
+        return pace * (1 - progress)
