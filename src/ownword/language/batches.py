@@ -54,4 +54,5 @@ def _shuffle_lines(ids: Ids, random: np.random.Generator) -> Ids:
     order = random.permutation(len(ends))
     lengths = np.diff(ends, prepend=0)[order]
     moves = ends[order] - np.cumsum(lengths)  # from where each line will be to where it is
-    return ids[np.arange(len(ids)) + np.repeat(moves, lengths)]
+    shuffled: Ids = ids[np.arange(len(ids)) + np.repeat(moves, lengths)]
+    return shuffled

@@ -28,5 +28,7 @@ class TrainingReport:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
-        history = [Check(**check) for check in saved["history"]]
-        return cls(**saved | {"validation": Evaluation(**saved["validation"]), "history": history})
+        parts = dict(saved)
+        parts["history"] = [Check(**check) for check in saved["history"]]
+        parts["validation"] = Evaluation(**saved["validation"])
+        return cls(**parts)

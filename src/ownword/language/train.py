@@ -51,7 +51,8 @@ def train(
     whole = gather(sources, text, encoding, excluding=[*held_out, *written])
     has_validation = valid is not None or valid_text is not None
     validation = gather(valid, valid_text, encoding) if has_validation else None
-    setup = Setup.prepare(whole, validation, chosen, checkpoint and checkpoint.description["setup"])
+    earlier = checkpoint.description["setup"] if checkpoint else None
+    setup = Setup.prepare(whole, validation, chosen, earlier)
 
     from ownword.language.run import Run
     from ownword.training.hardware import isolated

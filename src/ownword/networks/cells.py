@@ -37,7 +37,7 @@ def lstm_step(x: Tensor, r: Tensor, state: State) -> State:
 
 
 def _split(gates: Tensor, h: Tensor) -> State:
-    return gates.split(int(h.shape[1]), dim=1)
+    return tuple(gates.split(int(h.shape[1]), dim=1))
 
 
 @dataclass(frozen=True)

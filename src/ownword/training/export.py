@@ -15,7 +15,7 @@ from ownword.modelfile import Arrays, Graph
 from ownword.runtime.quantize import INT8_SUFFIX, SCALE_SUFFIX
 
 _PREFIX = "network."
-_CONSTANTS = {
+_CONSTANTS: Arrays = {
     "activation_step": np.array(1 / 127, np.float32),
     "activation_zero": np.array(128, np.uint8),
     "tiny": np.array(1e-12, np.float32),

@@ -111,7 +111,7 @@ class Trainer(nn.Module):
         with torch.autocast("cpu", torch.bfloat16, enabled=self.uses_bfloat16):
             loss = self.task.loss(record.step)
         self.task.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         length = nn.utils.clip_grad_norm_(self.task.parameters(), recipe.clip, foreach=True)
         record.train_loss += (loss.item() - record.train_loss) / min(record.step + 1, 30)
         if not (math.isfinite(length) and record.train_loss < self.task.hopeless_loss):

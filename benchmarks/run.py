@@ -1,0 +1,50 @@
+"""Run ownword beside its baselines, and print the figures and ratios as Markdown.
+
+    python benchmarks/run.py DATA [shakespeare] [ptb] [generate] [score] [start] [int8]
+
+docs/benchmarks.md says what DATA holds. Use a machine that is doing nothing else.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import inference
+import training
+
+BENCHMARKS = {
+    "shakespeare": training.shakespeare,
+    "ptb": training.penn_treebank,
+    "generate": inference.generate,
+    "score": inference.score,
+    "start": inference.cold_start,
+    "int8": inference.int8_accuracy,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("data", type=Path)
+    parser.add_argument("names", nargs="*", metavar="BENCHMARK", help="default: all")
+    parser.add_argument(
+        "--budgets", type=float, nargs="+", help="in multiples of a baseline's time"
+    )
+    parser.add_argument("--keep", type=Path, help="a folder to keep the models in, and reuse from")
+    args = parser.parse_args()
+    if unknown := set(args.names) - set(BENCHMARKS):
+        parser.error(f"no such benchmark: {', '.join(unknown)}")
+    with tempfile.TemporaryDirectory() as scratch:
+        args.folder = args.keep or Path(scratch)
+        args.folder.mkdir(exist_ok=True)
+        for name in args.names or BENCHMARKS:
+            print(f"\n## {name}\n")
+            for index, row in enumerate(BENCHMARKS[name](args)):
+                if not index:
+                    print("|", " | ".join(row), "|\n" + "|---" * len(row) + "|")
+                print("|", " | ".join(row.values()), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main()

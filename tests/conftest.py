@@ -1,0 +1,79 @@
+import os
+import random
+import subprocess
+import sys
+
+import pytest
+import torch
+
+import ownword
+from ownword.inputs.tokenizers import TOKENIZERS
+from ownword.language.task import step_graphs
+from ownword.networks.language import LanguageNetwork
+from ownword.networks.settings import Architecture
+from ownword.training.export import weights_of
+
+CELLS = ["rnn", "gru", "lstm"]
+COMMAND = [sys.executable, "-m", "ownword"]
+QUICK = {"epochs": 2, "hidden": 16, "seed": 1}
+
+
+def sentences(count, seed=0):
+    """Lines from a small grammar in which the verb agrees with its subject."""
+    pick = random.Random(seed).choice
+    lines = []
+    for _ in range(count):
+        ending, verb = pick([("", "likes"), ("s", "like"), ("", "sees"), ("s", "see")])
+        noun = pick(["cat", "dog", "caterpillar", "rabbit", "badger"]) + ending
+        colour = pick(["red", "green", "blue", "brown", "pale", "dark"])
+        thing = pick(["café", "garden", "river", "window", "piñata", "basket", "meadow"])
+        when = pick(["today", "at night", "in June", "again", "on Sundays", "at last"])
+        lines.append(f"The {noun} {verb} the {colour} {thing} {when}.")
+    return lines
+
+
+def random_network(cell, vocabulary=7, embedding=3, hidden=5, layers=2, tied=False):
+    torch.manual_seed(0)
+    network = LanguageNetwork(Architecture(cell, vocabulary, embedding, hidden, layers, tied))
+    for weight in network.parameters():
+        weight.data.normal_(std=0.5)
+    return network.eval()
+
+
+def random_model(text, kind="char", layout="stream", precision="float32"):
+    tokenizer = TOKENIZERS[kind].learn(text, 300)
+    network = random_network("lstm", len(tokenizer))
+    weights, graphs = weights_of(network), step_graphs(network)
+    return ownword.LanguageModel(
+        network.architecture, tokenizer, layout, weights, graphs, precision=precision
+    )
+
+
+def run(*arguments, stdin=None, env=None, **options):
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | (env or {}),
+        **options,
+    )
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    path = tmp_path_factory.mktemp("corpus") / "sentences.txt"
+    path.write_text("\n".join(sentences(2000)) + "\n", encoding="utf-8")
+    return path
+
+
+@pytest.fixture(scope="session")
+def model_path(corpus):
+    path = corpus.with_suffix(".ownword")
+    ownword.train(corpus, path, epochs=6, hidden=48, seed=0, vocabulary=400)
+    return path
+
+
+@pytest.fixture(scope="session")
+def model(model_path):
+    return ownword.load(model_path)
