@@ -23,6 +23,7 @@ from ownword.runtime.stepper import Stepper
 
 KIND = "language model"
 _SAMPLES_AT_ONCE = 256
+_WORTH_SPREADING = 1_500_000  # weights; for fewer, waking other cores costs more than it saves
 
 
 class DecodingOptions(TypedDict, total=False):
@@ -173,9 +174,13 @@ class LanguageModel:
 
     @cached_property
     def _step(self) -> Stepper:
+        """One core a call. Scoring runs such calls side by side."""
         return Stepper(self.graphs[self.precision], self.weights)
 
     @cached_property
     def _decoder(self) -> Decoder:
         banned = slice(1, 1 + len(self.tokenizer.stand_ins))
-        return Decoder(self._step, banned, END if self.layout == "lines" else None)
+        is_large = self.architecture.active_weights > _WORTH_SPREADING
+        graph = self.graphs[self.precision]
+        step = Stepper(graph, self.weights, parallel=True) if is_large else self._step
+        return Decoder(step, banned, END if self.layout == "lines" else None)

@@ -1,4 +1,7 @@
-"""Choosing size and regularisation from the text and the work that time allows."""
+"""Choosing size and regularisation from the text and the work that time allows.
+
+The constants were fitted on validation text; docs/architecture.md gives the evidence.
+"""
 
 import math
 from dataclasses import dataclass
@@ -12,7 +15,8 @@ from ownword.training.settings import Recipe
 
 _WIDTHS = [*range(32, 256, 16), *range(256, 1025, 32)]
 _TOKENS_PER_WEIGHT = 9  # seen in training, at which a fixed amount of work goes furthest
-_MOST_EPOCHS = 30
+_MOST_EPOCHS = 30  # past this, a model only memorises
+_UNROLL = 32
 
 
 @dataclass(frozen=True)
@@ -36,39 +40,26 @@ def vocabulary_size(kind: TokenKind, text: str) -> int:
     """The most tokens to learn. Subwords must each be seen often enough to be learnt."""
     if kind != "subword":
         return 50_000
-    merges = min(len(text) // 1000, 8000)
-    return 257 + min(len(set(text)), 20_000) + merges
+    return 257 + min(len(set(text)), 20_000) + min(len(text) // 1000, 8000)
 
 
-def make_plan(options: TrainOptions, tokens: int, vocabulary: int, work: float | None) -> Plan:
-    """`work` is weights times tokens that there is time to train; None if epochs are given."""
+def make_plan(options: TrainOptions, tokens: int, vocabulary: int, work: float) -> Plan:
+    """`work` is the weights times tokens that there is time to train, unless epochs are set."""
 
     def epochs_for(size: Architecture) -> float:
-        if options.epochs or work is None:
-            return options.epochs or 1
-        return min(work / (_cost(size) * tokens), _MOST_EPOCHS)
+        return options.epochs or min(work / (_cost(size) * tokens), _MOST_EPOCHS)
 
     sizes = [_architecture(options, vocabulary, width) for width in _WIDTHS]
-    fitting = [
-        size for size in sizes if _TOKENS_PER_WEIGHT * _cost(size) <= epochs_for(size) * tokens
-    ]
-    size = fitting[-1] if fitting else sizes[0]
+    well_fed = [s for s in sizes if epochs_for(s) * tokens >= _TOKENS_PER_WEIGHT * _cost(s)]
+    size = (well_fed or sizes[:1])[-1]
     epochs = epochs_for(size)
 
-    unroll = options.unroll or 32
-    batch = options.batch or _batch(epochs * tokens, tokens, unroll)
+    unroll = options.unroll or _UNROLL
+    batch = options.batch or _batch(epochs * tokens, unroll)
     per_epoch = steps_per_epoch(tokens, batch, unroll)
-    steps = per_epoch * (options.epochs or math.ceil(min(2 * epochs, _MOST_EPOCHS)))
-    rate = options.learning_rate or 0.02
-    recipe = Recipe(
-        steps=steps,
-        checks=round(min(max(math.sqrt(epochs * per_epoch) / 6, 4), 40)),
-        rate=rate,
-        other_share=0.25 if size.tied else 0.5,
-        weight_decay=0.1,
-    )
+    recipe = _recipe(options, size, epochs, per_epoch)
     # Reading a token costs a third of learning from it, but needs the whole softmax.
-    reading = (size.core_weights + size.features * vocabulary) / (3 * _cost(size))
+    reading = size.active_weights / (3 * _cost(size))
     readable = round(epochs * tokens / reading)  # in the time of the whole run
     return Plan(
         architecture=size,
@@ -77,18 +68,18 @@ def make_plan(options: TrainOptions, tokens: int, vocabulary: int, work: float |
         batch=batch,
         unroll=unroll,
         softmax_size=_softmax_size(size),
-        check_tokens=max(readable // 60 // recipe.checks, 2000),
-        closing_tokens=max(readable // 30, 10_000),
+        check_tokens=max(readable // 70 // recipe.checks, 2000),
+        closing_tokens=max(readable // 70, 10_000),
     )
 
 
 def _architecture(options: TrainOptions, vocabulary: int, width: int) -> Architecture:
     hidden = options.hidden or width
+    # A few dozen characters need only a narrow embedding, too narrow to predict through.
     tied = vocabulary > 512
-    embedding = options.embedding or (min(hidden, 256) if tied else min(hidden, 48))
-    return Architecture(
-        options.cell or "lstm", vocabulary, embedding, hidden, options.layers or 1, tied
-    )
+    embedding = options.embedding or min(hidden, max(128, hidden // 32 * 16) if tied else 48)
+    layers = options.layers or 1
+    return Architecture(options.cell or "lstm", vocabulary, embedding, hidden, layers, tied)
 
 
 def _softmax_size(size: Architecture) -> int:
@@ -101,12 +92,33 @@ def _cost(size: Architecture) -> int:
     return size.core_weights + size.features * _softmax_size(size)
 
 
-def _batch(seen: float, tokens: int, unroll: int) -> int:
-    return max(1, min(64, round(math.sqrt(seen) / unroll / 8) * 8 or 4, tokens // unroll))
+def _batch(tokens_seen: float, unroll: int) -> int:
+    """About as many tokens in a step as there are steps."""
+    return min(max(round(math.sqrt(tokens_seen) / unroll / 8) * 8, 4), 64)
+
+
+def _recipe(options: TrainOptions, size: Architecture, epochs: float, per_epoch: int) -> Recipe:
+    steps = epochs * per_epoch
+    rate = min(0.03 * math.sqrt(128 / size.hidden), 0.03)
+    memory = max(math.sqrt(steps * min(per_epoch, steps)) / 3, 50)  # steps for decay to forget in
+    return Recipe(
+        # The clock ends a timed run, so leave room for a computer that is faster than it seemed.
+        steps=per_epoch * (options.epochs or min(math.ceil(3 * epochs), _MOST_EPOCHS)),
+        checks=round(min(max(math.sqrt(steps) / 6, 4), 40)),
+        rate=options.learning_rate or rate,
+        other_share=0.2 if size.tied else 0.5,
+        weight_decay=1 / (rate * memory),
+    )
 
 
 def _dropout(options: TrainOptions, size: Architecture, tokens: int, epochs: float) -> Dropout:
-    rate = options.dropout
-    if rate is None:
-        rate = min(0.5, 0.05 * math.log2(max(epochs, 1)))
-    return Dropout(rate / 4, rate, rate / 2, rate, rate)
+    """Memorising takes both repeated passes and weights to spare."""
+    pressure = max(epochs - 1, 0) * size.active_weights / tokens
+    rate = min(0.055 * math.log2(1 + pressure), 0.5) if options.dropout is None else options.dropout
+    return Dropout(
+        tokens=rate / 4 * size.tied,
+        inputs=rate * size.tied,
+        between=rate / 2,
+        recurrent=max(rate - 0.25, 0),
+        outputs=rate,
+    )

@@ -83,7 +83,7 @@ class Run:
         return model
 
     def _new_plan(self) -> Plan:
-        options, deadline, work = self.setup.options, self._deadline(), None
+        options, deadline, work = self.setup.options, self._deadline(), 0.0
         if deadline:
             speed = training_speed(CELLS[options.cell or "lstm"].layer)
             work = speed * max(deadline - time.monotonic(), 1.0)

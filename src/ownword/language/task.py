@@ -58,4 +58,7 @@ class NextToken(Task):
 
 def step_graphs(network: LanguageNetwork) -> dict[str, Graph]:
     state = network.initial_state(1).view(1, -1)
-    return export(network, network.step, {"tokens": torch.tensor([END]), "state": state}, OUTPUTS)
+    inputs = {"tokens": torch.tensor([END]), "state": state}
+    # Every recurrent matrix but the very first multiplies some h, which tanh has bounded.
+    recurrent = [name for name, _ in network.layers.named_parameters("layers") if "weight" in name]
+    return export(network, network.step, inputs, OUTPUTS, bounded=set(recurrent[1:]))

@@ -10,6 +10,8 @@ from torch import Tensor, nn
 from ownword.networks.cells import CELLS
 from ownword.networks.settings import Architecture, Dropout
 
+_CHEAP_TABLE = 1 << 29  # multiplications: a hundredth of a second
+
 
 class LanguageNetwork(nn.Module):
     def __init__(self, architecture: Architecture, dropout: Dropout | None = None) -> None:
@@ -23,6 +25,7 @@ class LanguageNetwork(nn.Module):
             for depth in range(size.layers)
         )
         self.norm = nn.LayerNorm(size.hidden)
+        nn.init.constant_(self.norm.weight, 0.5)
         self.projection: nn.Module = nn.Identity()
         self.output = nn.Linear(size.embedding if size.tied else size.hidden, size.vocabulary)
         if size.tied:
@@ -62,15 +65,23 @@ class LanguageNetwork(nn.Module):
         """
         before = state.split(self.architecture.hidden, dim=1)
         after: list[Tensor] = []
-        h = self.embedding(tokens) * self.input_scale
+        h = tokens
         for layer in self.layers:
             w, u, w_bias, u_bias = layer.parameters()
+            x = F.linear(h, w, w_bias) if after else self._embed(tokens, w, w_bias)
             parts = before[len(after) : len(after) + self.cell.state_parts]
-            parts = self.cell.step(F.linear(h, w, w_bias), F.linear(parts[0], u, u_bias), parts)
+            parts = self.cell.step(x, F.linear(parts[0], u, u_bias), parts)
             after += parts
             h = parts[0]
         logits = self.output(self.projection(self.norm(h)))
         return logits.log_softmax(dim=1), torch.cat(after, dim=1)
+
+    def _embed(self, tokens: Tensor, w: Tensor, bias: Tensor) -> Tensor:
+        """W e + b for each token's embedding e."""
+        if self.architecture.vocabulary * math.prod(map(int, w.shape)) <= _CHEAP_TABLE:
+            # This depends on the weights alone, so the runtime makes the table once.
+            return F.embedding(tokens, F.linear(self.embedding.weight, w * self.input_scale, bias))
+        return F.linear(self.embedding(tokens) * self.input_scale, w, bias)
 
     def _recur(self, layer: nn.Module, x: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         # Casting by hand keeps nn.LSTM on its fused kernel in either precision.

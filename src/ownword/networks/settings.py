@@ -31,6 +31,11 @@ class Architecture:
         """The width of the output layer's input."""
         return self.embedding if self.tied else self.hidden
 
+    @property
+    def active_weights(self) -> int:
+        """Weights that predicting one token multiplies by."""
+        return self.core_weights + self.features * self.vocabulary
+
 
 @dataclass(frozen=True)
 class Dropout:

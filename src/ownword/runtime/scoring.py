@@ -1,12 +1,16 @@
 """The probability of every token in many sequences at once."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+
 import numpy as np
 
 from ownword.inputs.tokenizers import Ids
 from ownword.runtime.stepper import Floats, Indices, Stepper
 
-_SEQUENCES_AT_ONCE = 4096
-_ROWS_AT_ONCE = 256
+_LARGEST_GROUP, _SMALLEST_GROUP = 4096, 16  # sequences that one thread takes together
+_ROWS_AT_ONCE = 128
 
 
 def token_log_probs(step: Stepper, ids: Ids, lengths: Indices, first_input: int) -> Floats:
@@ -17,31 +21,38 @@ def token_log_probs(step: Stepper, ids: Ids, lengths: Indices, first_input: int)
     """
     result = np.empty(len(ids), np.float32)
     ends = np.cumsum(lengths)
-    for first in range(0, len(lengths), _SEQUENCES_AT_ONCE):
-        group = slice(first, first + _SEQUENCES_AT_ONCE)
+
+    def read(group: slice) -> None:
         end = ends[group]
         position = end - lengths[group]  # of each sequence's next token
         row = np.zeros(len(end), np.int64)  # of the batch, where that sequence's prefix is
         tokens, state = np.array([first_input], np.int64), step.initial_state()
         while len(position):
-            state, result[position] = _predict(step, tokens, state, row, ids[position])
+            result[position] = _advance(step, tokens, state, row, ids[position])
             going = position + 1 < end
             position, end, parent = position[going], end[going], row[going]
             # The next batch has one row for each distinct pair of prefix and token.
             pairs, row = np.unique(parent << 32 | ids[position], return_inverse=True)
             tokens, state = pairs & 0xFFFFFFFF, state[pairs >> 32]
             position += 1
+
+    threads = min(os.cpu_count() or 1, 16, len(lengths) // _SMALLEST_GROUP)
+    if threads <= 1:
+        read(slice(None))
+        return result
+    count = threads * -(-len(lengths) // (threads * _LARGEST_GROUP))
+    bounds = np.linspace(0, len(lengths), count + 1).astype(int)
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(read, (slice(*pair) for pair in pairwise(bounds))))
     return result
 
 
-def _predict(
-    step: Stepper, tokens: Indices, state: Floats, rows: Indices, targets: Ids
-) -> tuple[Floats, Floats]:
-    """Advance `state` in place, and pick each target's log-probability from its row."""
+def _advance(step: Stepper, tokens: Indices, state: Floats, rows: Indices, targets: Ids) -> Floats:
+    """Step `state` in place, and pick each target's log-probability from its row."""
     picked = np.empty(len(targets), np.float32)
     for start in range(0, len(tokens), _ROWS_AT_ONCE):
         batch = slice(start, start + _ROWS_AT_ONCE)
         log_probs, state[batch] = step(tokens[batch], state[batch])
-        here = (rows >= batch.start) & (rows < batch.stop)
+        here = np.flatnonzero((rows >= batch.start) & (rows < batch.stop))
         picked[here] = log_probs[rows[here] - start, targets[here]]
-    return state, picked
+    return picked

@@ -16,7 +16,8 @@ onnxruntime.disable_telemetry_events()  # for Windows tracing, and if it was imp
 Precision = Literal["int8", "float32"]
 
 
-def open_session(graph: Graph, weights: Arrays) -> onnxruntime.InferenceSession:
+def open_session(graph: Graph, weights: Arrays, *, parallel: bool) -> onnxruntime.InferenceSession:
+    """With `parallel`, each call is spread over the cores."""
     arrays = dict(weights)
     for name in graph.weights:
         if name.endswith(INT8_SUFFIX):
@@ -26,5 +27,6 @@ def open_session(graph: Graph, weights: Arrays) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.add_external_initializers(graph.weights, values)  # copied as the session opens
     options.enable_mem_pattern = False  # it would keep a plan for every batch size ever seen
+    options.intra_op_num_threads = 0 if parallel else 1
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(graph.onnx, options, providers=["CPUExecutionProvider"])

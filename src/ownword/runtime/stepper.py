@@ -15,8 +15,8 @@ OUTPUTS = ["log_probs", "next_state"]
 class Stepper:
     """Holds no state of its own, so threads can share it."""
 
-    def __init__(self, graph: Graph, weights: Arrays) -> None:
-        self._session = open_session(graph, weights)
+    def __init__(self, graph: Graph, weights: Arrays, *, parallel: bool = False) -> None:
+        self._session = open_session(graph, weights, parallel=parallel)
         self.state_size: int = self._session.get_inputs()[1].shape[1]
 
     def initial_state(self, batch: int = 1) -> Floats:

@@ -1,6 +1,7 @@
 """Turning a network's method into ONNX graphs that name their weights instead of holding them."""
 
 import io
+import math
 import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -9,12 +10,14 @@ import numpy as np
 import onnx
 import torch
 from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx.helper import make_node
 from torch import Tensor, nn
 
 from ownword.modelfile import Arrays, Graph
 from ownword.runtime.quantize import INT8_SUFFIX, SCALE_SUFFIX
 
 _PREFIX = "network."
+_SMALL_MATRIX = 1 << 16
 _CONSTANTS: Arrays = {
     "activation_step": np.array(1 / 127, np.float32),
     "activation_zero": np.array(128, np.uint8),
@@ -28,13 +31,20 @@ def weights_of(network: nn.Module) -> Arrays:
 
 
 def export(
-    network: nn.Module, method: Callable[..., Any], inputs: dict[str, Tensor], outputs: list[str]
+    network: nn.Module,
+    method: Callable[..., Any],
+    inputs: dict[str, Tensor],
+    outputs: list[str],
+    bounded: set[str],
 ) -> dict[str, Graph]:
-    """A float32 and an int8 graph. The first axis of each input and output is the batch."""
+    """A float32 and an int8 graph. The first axis of each input and output is the batch.
+
+    `bounded` names the matrices whose inputs always lie between -1 and 1.
+    """
     model = _trace(network, method, inputs, outputs)
     shapes = {name: tuple(weight.shape) for name, weight in network.named_parameters()}
     exact = _with_external_weights(model, shapes)
-    _use_int8_products(model, shapes)
+    _use_int8_products(model, shapes, bounded)
     return {"float32": exact, "int8": _with_external_weights(model, shapes)}
 
 
@@ -77,43 +87,51 @@ def _trace(
     return model
 
 
-def _use_int8_products(model: onnx.ModelProto, shapes: dict[str, tuple[int, ...]]) -> None:
-    nodes = [
-        replacement
-        for node in model.graph.node
-        for replacement in (
-            _int8_product(node) if node.op_type == "Gemm" and node.input[1] in shapes else [node]
-        )
-    ]
+def _use_int8_products(
+    model: onnx.ModelProto, shapes: dict[str, tuple[int, ...]], bounded: set[str]
+) -> None:
+    logits = {node.input[0] for node in model.graph.node if node.op_type == "LogSoftmax"}
+    nodes: list[NodeProto] = []
+    for node in model.graph.node:
+        # A product of weights alone is worked out once, on loading. A small last one would
+        # spend longer on rounding its input than it saved.
+        if (
+            node.op_type != "Gemm"
+            or node.input[0] in shapes
+            or (node.output[0] in logits and math.prod(shapes[node.input[1]]) < _SMALL_MATRIX)
+        ):
+            nodes.append(node)
+        elif node.input[1] in bounded:
+            nodes += _int8_product(*node.input, y=node.output[0])
+        else:
+            nodes += _rescaled_int8_product(*node.input, y=node.output[0])
     del model.graph.node[:]
     model.graph.node.extend(nodes)
     model.graph.initializer.extend(numpy_helper.from_array(v, k) for k, v in _CONSTANTS.items())
     model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
 
 
-def _int8_product(linear: NodeProto) -> Iterator[NodeProto]:
-    """x W' + b, with each row of x scaled by its own peak.
+def _int8_product(x: str, weight: str, bias: str, y: str) -> Iterator[NodeProto]:
+    """y = x W' + b, for x between -1 and 1."""
+    step, zero = "activation_step", "activation_zero"
+    yield make_node("QuantizeLinear", [x, step, zero], [f"{y}/int8"])
+    operands = [f"{y}/int8", weight + INT8_SUFFIX, step, weight + SCALE_SUFFIX, zero, "", bias]
+    yield make_node("MatMulIntegerToFloat", operands, [y], domain="com.microsoft")
+
+
+def _rescaled_int8_product(x: str, weight: str, bias: str, y: str) -> Iterator[NodeProto]:
+    """y = x W' + b, with each row of x scaled by its own peak.
 
     ONNX Runtime's own dynamic quantisation takes one scale for the whole batch, which would
     make a row's result depend on its neighbours.
     """
-    x, weight, bias = linear.input
-    (y,) = linear.output
-    node = helper.make_node
-    yield node("Abs", [x], [f"{y}/size"])
-    yield node("ReduceMax", [f"{y}/size"], [f"{y}/largest"], axes=[1])
-    yield node("Add", [f"{y}/largest", "tiny"], [f"{y}/peak"])
-    yield node("Div", [x, f"{y}/peak"], [f"{y}/unit"])
-    yield node("QuantizeLinear", [f"{y}/unit", "activation_step", "activation_zero"], [f"{y}/int8"])
-    operands = [f"{y}/int8", weight + INT8_SUFFIX, "activation_step", weight + SCALE_SUFFIX]
-    yield node(
-        "MatMulIntegerToFloat",
-        [*operands, "activation_zero"],
-        [f"{y}/product"],
-        domain="com.microsoft",
-    )
-    yield node("Mul", [f"{y}/product", f"{y}/peak"], [f"{y}/scaled"])
-    yield node("Add", [f"{y}/scaled", bias], [y])
+    yield make_node("Abs", [x], [f"{y}/size"])
+    yield make_node("ReduceMax", [f"{y}/size"], [f"{y}/largest"], axes=[1])
+    yield make_node("Add", [f"{y}/largest", "tiny"], [f"{y}/peak"])
+    yield make_node("Div", [x, f"{y}/peak"], [f"{y}/unit"])
+    yield from _int8_product(f"{y}/unit", weight, "", f"{y}/product")
+    yield make_node("Mul", [f"{y}/product", f"{y}/peak"], [f"{y}/scaled"])
+    yield make_node("Add", [f"{y}/scaled", bias], [y])
 
 
 def _with_external_weights(model: onnx.ModelProto, shapes: dict[str, tuple[int, ...]]) -> Graph:

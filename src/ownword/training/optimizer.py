@@ -30,7 +30,7 @@ class Optimizer(nn.Module):
         for update in self.matrices:
             update(number, matrix_rate, self.weight_decay)
         for update in self.others:
-            update(other_rate, self.weight_decay)
+            update(other_rate, self.weight_decay * matrix_rate / other_rate)  # the same shrinkage
 
 
 class _WhitenedMomentum(nn.Module):

@@ -1,0 +1,24 @@
+"""Build a wheel, and use it from outside the checkout as a user would."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+
+with tempfile.TemporaryDirectory() as folder:
+
+    def python(*arguments):
+        environment = os.environ | {"PYTHONPATH": str(Path(folder, "site"))}
+        command = [sys.executable, *map(str, arguments)]
+        return subprocess.check_output(command, cwd=folder, env=environment, encoding="utf-8")
+
+    python("-m", "build", "--outdir", "dist", CHECKOUT)
+    python("-m", "pip", "install", "--no-deps", "--target", "site", *Path(folder).glob("dist/*.whl"))
+    assert Path(folder, "site/ownword/py.typed").exists()
+    assert Path(folder).name in python("-c", "import ownword; print(ownword.__file__)")
+    python("-m", "ownword", "train", CHECKOUT / "README.md", "-o", "model", "--epochs", 1)
+    assert python("-m", "ownword", "generate", "The", "-m", "model").startswith("The")
+    print("The wheel trains and generates.")

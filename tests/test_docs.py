@@ -1,0 +1,40 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from conftest import run, sentences
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(language):
+    pattern = re.compile(rf"```{language}\n(.*?)```", re.DOTALL)
+    return [block for page in PAGES for block in pattern.findall(page.read_text(encoding="utf-8"))]
+
+
+def test_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("notes.txt", "candidates.txt"):
+        Path(name).write_text("\n".join(sentences(30)), encoding="utf-8")
+    commands = re.findall(r"^ownword (.*)", "".join(blocks("sh")), re.MULTILINE)
+    assert commands
+    for command in dict.fromkeys(commands):
+        result = run(*shlex.split(command))
+        assert result.returncode == 0, (command, result.stderr)
+    for code in blocks("python"):
+        exec(code, {})
+
+
+def test_ci_runs_the_readmes_test_command():
+    (command,) = re.findall(r".*pytest$", "".join(blocks("sh")), re.MULTILINE)
+    assert command in (ROOT / ".ci/run").read_text()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
+        assert (page.parent / target).exists()
