@@ -16,7 +16,9 @@ with tempfile.TemporaryDirectory() as folder:
         return subprocess.check_output(command, cwd=folder, env=environment, encoding="utf-8")
 
     python("-m", "build", "--outdir", "dist", CHECKOUT)
-    python("-m", "pip", "install", "--no-deps", "--target", "site", *Path(folder).glob("dist/*.whl"))
+    python(
+        "-m", "pip", "install", "--no-deps", "--target", "site", *Path(folder).glob("dist/*.whl")
+    )
     assert Path(folder, "site/ownword/py.typed").exists()
     assert Path(folder).name in python("-c", "import ownword; print(ownword.__file__)")
     python("-m", "ownword", "train", CHECKOUT / "README.md", "-o", "model", "--epochs", 1)

@@ -19,7 +19,7 @@ def test_train_needs_only_a_file_and_explains_itself(tmp_path):
 
 
 def test_the_demo_prints_samples_and_leaves_no_files(tmp_path):
-    result = run("demo", "--seconds", 1, cwd=tmp_path)
+    result = run("demo", "--minutes", 0.02, cwd=tmp_path)
     assert result.returncode == 0
     assert result.stdout.count("\n\n") >= 5
     assert not list(tmp_path.iterdir())
@@ -62,7 +62,7 @@ def test_evaluate_and_info(model, model_path, corpus, tmp_path):
     [
         ("train missing.txt", "No such file"),
         ("train empty.txt", "empty"),
-        ("train text.txt --lines --stream", "exclude each other"),
+        ("train text.txt --lines --stream", "not allowed with"),
         ("train text.txt --minutes 1 --epochs 1", "choose one"),
         ("train text.txt --cell cnn", "lstm"),
         ("train text.txt --minuets 1", "--minuets"),

@@ -4,39 +4,12 @@ import io
 import logging
 import os
 import sys
-from typing import Annotated
 
-import typer
-
-import ownword
-from ownword.cli import training, using
+from ownword import OwnwordError
+from ownword.cli.arguments import parse
 from ownword.cli.output import NoteHandler, note
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
-for command in (
-    training.train,
-    using.generate,
-    using.score,
-    using.evaluate,
-    using.info,
-    training.demo,
-):
-    app.command()(command)
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(ownword.__version__)
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
-    ] = False,
-) -> None:
-    """Train a recurrent language model on your own text, and use it."""
+_MISTAKE, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 
 
 def main() -> None:
@@ -47,18 +20,20 @@ def main() -> None:
     log.setLevel(logging.INFO)
     log.addHandler(NoteHandler())
     try:
-        status = app(sys.argv[1:] or ["--help"], prog_name="ownword", standalone_mode=False)
+        arguments = parse(sys.argv[1:] or ["--help"])
+        arguments.pop("command")(**arguments)
         sys.stdout.flush()
-    except ownword.OwnwordError as error:
-        status = _refuse(str(error))
-    except typer.TyperException as error:
-        status = _refuse(f"{error.format_message().rstrip('.')}; see --help")
+    except OwnwordError as error:
+        _refuse(str(error))
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
     except OSError as error:  # files explain their own failures, which leaves standard output
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit would flush again
-        status = _refuse(f"cannot write the output: {error.strerror}; send it elsewhere")
-    sys.exit(status)
+        if isinstance(error, BrokenPipeError):
+            sys.exit(_PIPE_CLOSED)
+        _refuse(f"cannot write the output: {error.strerror}; send it elsewhere")
 
 
-def _refuse(message: str) -> int:
+def _refuse(message: str) -> None:
     note("ownword: " + " ".join(message.splitlines()))
-    return 2
+    sys.exit(_MISTAKE)

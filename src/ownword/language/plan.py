@@ -14,7 +14,8 @@ from ownword.networks.settings import Architecture, Dropout
 from ownword.training.settings import Recipe
 
 _WIDTHS = [*range(32, 256, 16), *range(256, 1025, 32)]
-_TOKENS_PER_WEIGHT = 9  # seen in training, at which a fixed amount of work goes furthest
+_TOKENS_PER_WEIGHT = 7  # seen in training, at which a fixed amount of work goes furthest
+_CHEAP = 300_000  # weights; up to here a larger model is worth having even on little text
 _MOST_EPOCHS = 30  # past this, a model only memorises
 _UNROLL = 32
 
@@ -37,10 +38,13 @@ class Plan:
 
 
 def vocabulary_size(kind: TokenKind, text: str) -> int:
-    """The most tokens to learn. Subwords must each be seen often enough to be learnt."""
+    """The most tokens to learn. Subwords pay off with more text, and where words recur."""
     if kind != "subword":
         return 50_000
-    return 257 + min(len(set(text)), 20_000) + min(len(text) // 1000, 8000)
+    words = text[:1_000_000].split() or [""]
+    recurring = 1 - len(set(words)) / len(words)  # near 0 for names, molecules or Chinese
+    merges = min(round(3 * recurring * math.sqrt(len(text))), 8000)
+    return 257 + min(len(set(text)), 20_000) + merges
 
 
 def make_plan(options: TrainOptions, tokens: int, vocabulary: int, work: float) -> Plan:
@@ -49,13 +53,18 @@ def make_plan(options: TrainOptions, tokens: int, vocabulary: int, work: float) 
     def epochs_for(size: Architecture) -> float:
         return options.epochs or min(work / (_cost(size) * tokens), _MOST_EPOCHS)
 
+    def is_well_fed(size: Architecture) -> bool:
+        seen = epochs_for(size) * tokens
+        has_time_to_spare = options.epochs or epochs_for(size) == _MOST_EPOCHS
+        is_cheap = has_time_to_spare and _cost(size) <= _CHEAP
+        return seen >= _cost(size) * (1.5 if is_cheap else _TOKENS_PER_WEIGHT)
+
     sizes = [_architecture(options, vocabulary, width) for width in _WIDTHS]
-    well_fed = [s for s in sizes if epochs_for(s) * tokens >= _TOKENS_PER_WEIGHT * _cost(s)]
-    size = (well_fed or sizes[:1])[-1]
+    size = next(filter(is_well_fed, reversed(sizes)), sizes[0])
     epochs = epochs_for(size)
 
     unroll = options.unroll or _UNROLL
-    batch = options.batch or _batch(epochs * tokens, unroll)
+    batch = options.batch or _batch(tokens, epochs, unroll)
     per_epoch = steps_per_epoch(tokens, batch, unroll)
     recipe = _recipe(options, size, epochs, per_epoch)
     # Reading a token costs a third of learning from it, but needs the whole softmax.
@@ -92,21 +101,22 @@ def _cost(size: Architecture) -> int:
     return size.core_weights + size.features * _softmax_size(size)
 
 
-def _batch(tokens_seen: float, unroll: int) -> int:
-    """About as many tokens in a step as there are steps."""
-    return min(max(round(math.sqrt(tokens_seen) / unroll / 8) * 8, 4), 64)
+def _batch(tokens: int, epochs: float, unroll: int) -> int:
+    """About as many tokens in a step as there are steps, and at least 64 steps an epoch."""
+    per_step = min(math.sqrt(epochs * tokens), tokens / 64)
+    return min(max(round(per_step / unroll / 8) * 8, 4), 64)
 
 
 def _recipe(options: TrainOptions, size: Architecture, epochs: float, per_epoch: int) -> Recipe:
     steps = epochs * per_epoch
     rate = min(0.03 * math.sqrt(128 / size.hidden), 0.03)
-    memory = max(math.sqrt(steps * min(per_epoch, steps)) / 3, 50)  # steps for decay to forget in
+    memory = 10 * math.sqrt(steps) + 10  # steps in which weight decay forgets an update
     return Recipe(
         # The clock ends a timed run, so leave room for a computer that is faster than it seemed.
         steps=per_epoch * (options.epochs or min(math.ceil(3 * epochs), _MOST_EPOCHS)),
         checks=round(min(max(math.sqrt(steps) / 6, 4), 40)),
         rate=options.learning_rate or rate,
-        other_share=0.2 if size.tied else 0.5,
+        other_share=0.35 if size.tied else 0.5,
         weight_decay=1 / (rate * memory),
     )
 
@@ -116,8 +126,7 @@ def _dropout(options: TrainOptions, size: Architecture, tokens: int, epochs: flo
     pressure = max(epochs - 1, 0) * size.active_weights / tokens
     rate = min(0.055 * math.log2(1 + pressure), 0.5) if options.dropout is None else options.dropout
     return Dropout(
-        tokens=rate / 4 * size.tied,
-        inputs=rate * size.tied,
+        inputs=min(2 * rate**2, rate) * size.tied,
         between=rate / 2,
         recurrent=max(rate - 0.25, 0),
         outputs=rate,

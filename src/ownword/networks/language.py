@@ -35,7 +35,7 @@ class LanguageNetwork(nn.Module):
         # Output rows must be small for the first predictions to be vague. When they are also
         # the embedding, they are scaled up on the way in.
         nn.init.normal_(self.output.weight, std=0.3 / math.sqrt(self.output.in_features))
-        self.input_scale = math.sqrt(size.embedding) if size.tied else 1.0
+        self.input_scale = 3.0 if size.tied else 1.0
 
     def initial_state(self, batch: int) -> Tensor:
         size = self.architecture
@@ -47,8 +47,6 @@ class LanguageNetwork(nn.Module):
         tokens: (time, batch); state: (layers, parts, batch, hidden).
         """
         x = self.embedding(tokens) * self.input_scale  # (time, batch, embedding)
-        if self.training and self.dropout.tokens:
-            x = x * _mask((self.architecture.vocabulary, 1), self.dropout.tokens)[tokens]
         states = []
         for depth, layer in enumerate(self.layers):
             x = self._drop_units(x, self.dropout.between if depth else self.dropout.inputs)

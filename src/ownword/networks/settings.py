@@ -41,7 +41,6 @@ class Architecture:
 class Dropout:
     """The share dropped at each place, after Merity et al. (2018)."""
 
-    tokens: float = 0.0  # whole rows of the embedding
     inputs: float = 0.0
     between: float = 0.0
     recurrent: float = 0.0  # single weights of the hidden-to-hidden matrix

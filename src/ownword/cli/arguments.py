@@ -1,0 +1,126 @@
+"""The commands' arguments. One that is not given is left out, so defaults live in the API."""
+
+from argparse import SUPPRESS, ArgumentParser
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NoReturn, get_args
+
+import ownword
+from ownword.cli import commands
+from ownword.inputs.tokenizers import TokenKind
+from ownword.networks.settings import CellKind
+from ownword.runtime.session import Precision
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ownword.OwnwordError(f"{message}; see {self.prog} --help")
+
+    def flag(self, name: str, help: str, **options: Any) -> None:
+        self.add_argument(name, action="store_true", help=help, **options)
+
+
+def parse(arguments: list[str]) -> dict[str, Any]:
+    """The function to call, under "command", and its keyword arguments."""
+    about = "Train a recurrent language model on your own text, and use it."
+    parser = _Parser(prog="ownword", description=about)
+    parser.add_argument("--version", action="version", version=ownword.__version__)
+    choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(function: Callable[..., None], *parts: Callable[[_Parser], None]) -> None:
+        about = function.__doc__
+        choice = choices.add_parser(
+            function.__name__,
+            help=about,
+            description=about,
+            argument_default=SUPPRESS,
+            allow_abbrev=False,
+        )
+        choice.set_defaults(command=function)
+        for add_arguments in parts:
+            add_arguments(choice)
+
+    command(commands.train, _files, _training, _overrides, _force, _json)
+    command(commands.generate, _model, _decoding, _json)
+    command(commands.score, _files, _model, _json)
+    command(commands.evaluate, _files, _model, _json)
+    command(commands.info, _description, _force, _json)
+    command(commands.demo, _demonstration, _force)
+    return vars(parser.parse_args(arguments))
+
+
+def _files(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("files", nargs="+", type=Path, metavar="FILE", help="text, .gz, a folder, or - for input")
+    add("--encoding", metavar="NAME", help="the files' encoding (default: detected)")
+
+
+def _model(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("-m", "--model", type=Path, required=True, help="the model file")
+    add("--precision", choices=get_args(Precision), default="int8", help="(default: int8)")
+
+
+def _force(parser: _Parser) -> None:
+    parser.flag("--force", "replace an existing file")
+
+
+def _json(parser: _Parser) -> None:
+    parser.flag("--json", "print JSON", dest="as_json", default=False)
+
+
+def _training(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("-o", "--output", type=Path, metavar="MODEL", help="(default: FILE's name with .ownword)")
+    add("--valid", type=Path, metavar="FILE", help="validate on this, not on a held-out 5%%")
+    add("--cell", choices=get_args(CellKind), help="(default: lstm)")
+    add("--tokens", choices=get_args(TokenKind), help="(default: subword)")
+    layout = parser.add_mutually_exclusive_group()
+    for name, meaning in [("lines", "each line is an example"), ("stream", "lines run on")]:
+        layout.add_argument(
+            f"--{name}", dest="layout", action="store_const", const=name, help=meaning
+        )
+    add(
+        "--minutes", type=float, metavar="M", help="the most that the command may take (default: 2)"
+    )
+    add("--epochs", type=int, metavar="N", help="make this many passes, however long they take")
+    add("--seed", type=int, metavar="S", help="with --epochs, makes the run repeatable")
+    parser.flag("--resume", "continue an interrupted run")
+
+
+def _overrides(parser: _Parser) -> None:
+    add = parser.add_argument_group("overrides, chosen for you by default").add_argument
+    add("--hidden", type=int, metavar="N", help="units in each recurrent layer")
+    add("--layers", type=int, metavar="N", help="recurrent layers")
+    add("--embedding", type=int, metavar="N", help="numbers for each token")
+    add("--vocabulary", type=int, metavar="N", help="the most tokens to know")
+    add("--batch", type=int, metavar="N", help="sequences in each step")
+    add("--unroll", type=int, metavar="N", help="tokens that the gradient reaches back")
+    add("--dropout", type=float, metavar="P", help="from 0 up to 1")
+    add("--learning-rate", type=float, metavar="R", help="the peak rate")
+
+
+def _decoding(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("prompt", nargs="?", default="", metavar="PROMPT", help="it may end in mid-word")
+    add("-n", "--count", type=int, default=1, help="how many samples")
+    add("--max-tokens", type=int, metavar="N", help="the most to add (default: 200)")
+    add("--temperature", type=float, metavar="T", help="lower is safer (default: 1)")
+    add("--top-k", type=int, metavar="K", help="draw from the K likeliest tokens")
+    add("--top-p", type=float, metavar="P", help="draw from the likeliest that add up to P")
+    parser.flag("--greedy", "always take the likeliest token")
+    add("--beam", type=int, metavar="K", help="search with a beam of this width")
+    add("--seed", type=int, metavar="S", help="makes sampling repeatable")
+
+
+def _description(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("model", type=Path, metavar="MODEL", help="the model file")
+    about = "draw the learning curves as .png, .svg or .pdf (default: MODEL's name with .png)"
+    add("--plot", nargs="?", const="", metavar="IMAGE", help=about)
+
+
+def _demonstration(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("-o", "--output", type=Path, metavar="MODEL", help="keep the model here")
+    add("--minutes", type=float, default=1 / 3, metavar="M", help="take this long instead")
