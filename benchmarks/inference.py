@@ -110,10 +110,10 @@ def _sentences(args):
 
 
 def _everyday_model(args, cell="lstm"):
-    """What `ownword train` makes by default from sentences other than those that are scored."""
+    """What `ownword train` makes in a minute from sentences other than those that are scored."""
     path = args.folder / f"everyday-{cell}.ownword"
     if not path.exists():
-        ownword.train(text=_sentences(args)[100_000:], output=path, cell=cell)
+        ownword.train(text=_sentences(args)[100_000:], output=path, cell=cell, minutes=1)
     return path
 
 

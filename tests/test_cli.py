@@ -13,7 +13,7 @@ def test_train_needs_only_a_file_and_explains_itself(tmp_path):
     assert result.returncode == 0
     for expected in ("cp1252", "--lines", "left", "loss", "validation"):
         assert expected in result.stderr
-    for expected in ("are in the training text", "unreliable", "few.ownword"):
+    for expected in ("is in the training text", "unreliable", "few.ownword"):
         assert expected in result.stdout
     assert run("generate", "The", "-m", "few.ownword", cwd=tmp_path).stdout.startswith("The")
 
@@ -68,6 +68,9 @@ def test_evaluate_and_info(model, model_path, corpus, tmp_path):
         ("train text.txt --minuets 1", "--minuets"),
         ("train text.txt -o empty.txt", "--force"),
         ("train text.txt -o nowhere/m", "cannot write"),
+        ("train text.txt --valid text.txt", "apart from the validation"),
+        ("train e*.txt", "empty.txt is empty"),
+        ("generate two words -m m", "quotes"),
         ("generate", "--model"),
         ("generate -m text.txt", "not an ownword model"),
         ("info missing", "No such file"),

@@ -97,7 +97,7 @@ def test_bfloat16_gives_nearly_the_same_gradients(cell):
     assert 0.99 < F.cosine_similarity(*gradients, dim=0) < 1 - 1e-7
 
 
-@pytest.mark.parametrize("place", ["inputs", "between", "recurrent", "outputs"])
+@pytest.mark.parametrize("place", ["inputs", "between", "outputs"])
 def test_dropout_acts_in_training_alone(place):
     network, tokens = random_network("lstm"), torch.randint(7, (9, 3))
     plain = log_probs_of(network, tokens)

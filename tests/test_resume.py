@@ -31,6 +31,7 @@ def output(tmp_path):
 
 
 def test_ctrl_c_leaves_a_usable_model_and_resuming_changes_nothing(corpus, output, uninterrupted):
+    handler = signal.getsignal(signal.SIGINT)
     ownword.train(corpus, output, on_progress=interrupt_at(0.1), **OPTIONS)
     partial = ownword.load(output)
     assert not partial.training.finished
@@ -42,7 +43,7 @@ def test_ctrl_c_leaves_a_usable_model_and_resuming_changes_nothing(corpus, outpu
     curves = [[check.valid_loss for check in m.training.history] for m in (resumed, uninterrupted)]
     assert curves[0] == curves[1]
     assert list(output.parent.iterdir()) == [output]
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert signal.getsignal(signal.SIGINT) is handler
 
 
 def test_a_killed_run_resumes_to_the_same_weights(corpus, output, uninterrupted):
@@ -78,3 +79,14 @@ def test_an_unfinished_run_is_not_lost_by_mistake(corpus, output):
     assert ownword.train(corpus, output, resume=True).training.finished
     with pytest.raises(OwnwordError, match="no unfinished run"):
         ownword.train(corpus, output, resume=True)
+
+
+def test_ctrl_c_after_the_last_step_still_saves(output):
+    ownword.train(text=sentences(30), output=output, on_progress=interrupt_at(1), **OPTIONS)
+    assert ownword.load(output).training.finished
+
+
+def test_a_file_that_appears_during_training_is_not_replaced(output):
+    with pytest.raises(OwnwordError, match="appeared"):
+        ownword.train(text="abc", output=output, on_progress=lambda _: output.write_text("mine"))
+    assert output.read_text() == "mine"

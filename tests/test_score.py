@@ -71,8 +71,8 @@ def test_int8_perplexity_is_within_half_a_percent_of_float32(cell):
     text = python_reference()
     train, test = text[:100_000], text[100_000:130_000]
     model = ownword.train(text=train, cell=cell, epochs=3, hidden=64, layers=2, seed=0)
-    exact = replace(model, precision="float32").evaluate(text=test).perplexity
-    fast = model.evaluate(text=test).perplexity
-    assert fast != exact
-    assert fast == pytest.approx(exact, rel=0.005)
-    assert exact < 60  # guessing from frequencies alone gives about 100
+    exact = replace(model, precision="float32").evaluate(text=test)
+    fast = model.evaluate(text=test)
+    assert fast.perplexity != exact.perplexity
+    assert fast.perplexity == pytest.approx(exact.perplexity, rel=0.005)
+    assert exact.bits_per_char < 2.5  # it has learnt something to lose

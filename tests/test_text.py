@@ -8,7 +8,7 @@ import pytest
 from conftest import sentences
 
 from ownword import OwnwordError
-from ownword.inputs.corpus import guess_layout, hold_out
+from ownword.inputs.corpus import excerpt, guess_layout, hold_out
 from ownword.inputs.example import python_reference
 from ownword.inputs.text import gather, lines_of, read_text
 
@@ -139,3 +139,29 @@ def test_a_very_common_line_is_never_held_out():
 def test_a_stream_of_one_line_is_split():
     corpus = hold_out(" ".join(sentences(500)) + "\n", "stream")
     assert 0.02 < len(corpus.valid) / len(corpus.train) < 0.08
+
+
+def test_utf8_with_a_stray_byte_is_refused_rather_than_garbled(file):
+    file.write_bytes("It’s a café.\n".encode() * 300 + b"caf\xe9\n")
+    with pytest.raises(OwnwordError, match="line 301"):
+        read_text(file)
+
+
+def test_validation_files_and_folders_are_left_out(tmp_path):
+    (tmp_path / "held").mkdir()
+    for name in ("a", "b", "held/c"):
+        (tmp_path / name).write_text(name)
+    excluding = [tmp_path / "b", tmp_path / "held"]
+    assert gather([tmp_path / "b", tmp_path], None, excluding=excluding) == "a\n"
+
+
+@pytest.mark.parametrize("lines", [sentences(20) + ["short"] * 370, sentences(40) * 50])
+def test_odd_streams_give_up_only_a_little(lines):
+    text = "\n".join(lines) + "\n"
+    corpus = hold_out(text, "stream")
+    assert 0 < len(corpus.valid) < 0.08 * len(text)
+    assert set(lines_of(corpus.train)) & set(lines_of(corpus.valid)) <= {"short"}
+
+
+def test_an_excerpt_of_lines_spans_the_list():
+    assert excerpt("a\nb\nc\nd\ne\nf\n", "lines", 6) == "a\nc\ne\n"

@@ -120,11 +120,25 @@ def test_sizes_can_be_overridden():
     assert sizes.items() <= model.info().items()
 
 
+def test_copying_is_seen_in_lines_longer_than_a_sample():
+    line = " ".join(sentences(6))
+    model = ownword.train(
+        text=[line] * 12, tokens="char", layout="lines", epochs=25, hidden=64, seed=0
+    )
+    assert model.training.copied > 0.5
+
+
+def test_a_gradient_of_zero_is_not_a_divergence():
+    assert ownword.train(text=sentences(30), **QUICK | {"hidden": 1}).training.finished
+
+
+@pytest.mark.parametrize("lines", [3, 2000])  # three lines are one step
 @pytest.mark.parametrize("rate", [1e3, 1e30])
-def test_divergence_is_diagnosed_and_spares_the_old_model(tmp_path, corpus, rate):
+def test_divergence_is_diagnosed_and_spares_the_old_model(tmp_path, lines, rate):
+    options = {"text": sentences(lines), "force": True, "learning_rate": rate, "epochs": 1}
     (tmp_path / "m").write_bytes(b"an earlier model")
     with pytest.raises(OwnwordError, match=r"diverged.*--learning-rate"):
-        ownword.train(corpus, tmp_path / "m", force=True, learning_rate=rate, **QUICK)
+        ownword.train(output=tmp_path / "m", **options)
     assert (tmp_path / "m").read_bytes() == b"an earlier model"
 
 
@@ -166,10 +180,12 @@ def test_more_time_buys_a_larger_model_and_more_passes_more_dropout():
 
 
 def test_the_schedule_ends_at_the_deadline(monkeypatch):
-    plan = schedule.Schedule(steps=1000, deadline=110.0, resumed_from=0.5, began=10.0)
+    plan = schedule.Schedule(
+        1000, 0.0, deadline=110.0, closing_checks=2, resumed_from=0.5, began=10.0
+    )
     for now, step, expected in [(10, 100, 0.5), (55, 100, 0.75), (55, 900, 0.9), (101, 100, 1)]:
         monkeypatch.setattr(schedule.time, "monotonic", lambda now=now: now)
-        assert plan.progress(step, reserved_seconds=10) == pytest.approx(expected)
+        assert plan.progress(step, check_seconds=5) == pytest.approx(expected)
     assert schedule.rate_factor(0) < schedule.rate_factor(0.1) > schedule.rate_factor(0.9) > 0
 
 

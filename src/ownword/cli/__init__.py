@@ -1,5 +1,6 @@
 """The `ownword` command: a thin front over the Python API."""
 
+import errno
 import io
 import logging
 import os
@@ -29,7 +30,7 @@ def main() -> None:
         sys.exit(_INTERRUPTED)
     except OSError as error:  # files explain their own failures, which leaves standard output
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit would flush again
-        if isinstance(error, BrokenPipeError):
+        if error.errno in (errno.EPIPE, errno.EINVAL):  # the second is how Windows says it
             sys.exit(_PIPE_CLOSED)
         _refuse(f"cannot write the output: {error.strerror}; send it elsewhere")
 

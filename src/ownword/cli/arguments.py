@@ -1,7 +1,9 @@
 """The commands' arguments. One that is not given is left out, so defaults live in the API."""
 
+import os
 from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Callable
+from glob import glob
 from pathlib import Path
 from typing import Any, NoReturn, get_args
 
@@ -46,12 +48,24 @@ def parse(arguments: list[str]) -> dict[str, Any]:
     command(commands.evaluate, _files, _model, _json)
     command(commands.info, _description, _force, _json)
     command(commands.demo, _demonstration, _force)
-    return vars(parser.parse_args(arguments))
+    parsed, extra = parser.parse_known_args(arguments)
+    if extra:
+        hint = "" if extra[0].startswith("-") else " (put text with spaces in quotes)"
+        choices.choices[parsed.command.__name__].error(f"unexpected {' '.join(extra)}{hint}")
+    if "files" in parsed:
+        parsed.files = [match for name in parsed.files for match in _expand(name)]
+    return vars(parsed)
+
+
+def _expand(name: str) -> list[Path]:
+    """Windows shells leave wildcards to the program."""
+    matches = [] if os.path.exists(name) else sorted(glob(name))
+    return [Path(match) for match in matches or [name]]
 
 
 def _files(parser: _Parser) -> None:
     add = parser.add_argument
-    add("files", nargs="+", type=Path, metavar="FILE", help="text, .gz, a folder, or - for input")
+    add("files", nargs="+", metavar="FILE", help="text, .gz, a folder, or - for input")
     add("--encoding", metavar="NAME", help="the files' encoding (default: detected)")
 
 

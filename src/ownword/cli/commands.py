@@ -15,7 +15,7 @@ from ownword.runtime.session import Precision
 
 def train(files: list[Path], as_json: bool, output: Path | None = None, **options: Any) -> None:
     """Train a language model on text files."""
-    name = files[0].resolve().name.split(".")[0].strip("-") or "model"
+    name = Path(files[0].resolve().name.removesuffix(".gz")).stem.strip("-") or "model"
     output = output or Path(name + ".ownword")
     model = _train_with_progress(files=files, output=output, **options)
     if as_json:

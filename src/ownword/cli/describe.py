@@ -33,14 +33,14 @@ def model_rows(model: LanguageModel) -> dict[str, str]:
 
 def _training_rows(report: TrainingReport, model: LanguageModel) -> dict[str, str]:
     result = report.validation
-    samples = "lines" if model.layout == "lines" else f"{STRETCH}-character stretches"
     rows = {
         "training": f"{report.epochs:.1f} epochs of {report.train_tokens:,} tokens in "
         f"{duration(report.seconds)}, seed {report.seed}"
         + ("" if report.finished else "; interrupted"),
         "validation": f"perplexity {result.perplexity:,.2f} per {model.tokenizer.kind}, "
         f"{result.bits_per_char:.3f} bits per character, on {result.characters:,} characters",
-        "copied": f"{report.copied:.0%} of sampled {samples} are in the training text",
+        "copied": f"{report.copied:.0%} of sampled text is in the training text "
+        f"(in runs of {STRETCH} characters, or whole lines if shorter)",
     }
     if not report.is_reliable:
         held_out = "very little" if report.held_out else "no"

@@ -1,9 +1,11 @@
 """Telling running text from a list of examples, and holding part of either out."""
 
+import math
 import re
 import zlib
 from collections import Counter
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Literal
 
 from ownword.inputs.text import lines_of
@@ -63,6 +65,15 @@ def hold_out(text: str, layout: Layout) -> Corpus:
     return Corpus(train="".join(sides[False]), valid="".join(sides[True]))
 
 
+def excerpt(text: str, layout: Layout, length: int) -> str:
+    """About `length` characters: a stream's beginning, or lines from all over the list."""
+    if layout == "stream":
+        return text.lstrip()[:length] if length < len(text) else text
+    lines = lines_of(text)
+    count = math.ceil(len(lines) * min(length / len(text), 1))
+    return "".join(lines[index * len(lines) // count] + "\n" for index in range(count))
+
+
 def _scattered(lines: list[str], share: float) -> list[bool]:
     """Choose lines by a hash, passing over any so common that training would miss them."""
     counts = Counter(lines)
@@ -78,12 +89,18 @@ def _scattered(lines: list[str], share: float) -> list[bool]:
 
 
 def _in_passages(units: list[str], share: float) -> list[bool]:
-    """Choose up to ten evenly spaced passages. A short line goes with the line before it."""
-    distinct = list(dict.fromkeys(unit for unit in units if len(unit) > _SHORT))
-    if len(distinct) < 0.05 * len(units):  # nearly all short or repeated: only position can tell
-        return [index >= (1 - share) * len(units) for index in range(len(units))]
-    period = len(distinct) // min(10, 1 + len(distinct) // 1000)
-    kept = max(1, period - max(1, round(share * period)))
-    side = {unit: index % period >= kept for index, unit in enumerate(distinct)}
-    held = False
-    return [held := side.get(unit, held) for unit in units]
+    """Choose up to ten evenly spaced passages of the text as it would be without its repeats."""
+    # A short line counts as a repeat only where the long line before it is repeated too.
+    keys, anchor, distance = [], "", 0
+    for unit in units:
+        anchor, distance = (unit, 0) if len(unit) > _SHORT else (anchor, distance + 1)
+        keys.append((anchor, distance))
+    lengths = dict(zip(keys, map(len, units), strict=True))
+    total = sum(lengths.values())
+    period = total / min(10, 1 + total // 40_000)
+    starts = accumulate(lengths.values(), initial=0)
+    held = {
+        key: start % period >= (1 - share) * period
+        for key, start in zip(lengths, starts, strict=False)
+    }
+    return [held[key] for key in keys]

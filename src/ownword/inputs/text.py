@@ -35,6 +35,7 @@ def as_paths(files: PathLike | Iterable[PathLike]) -> list[Path]:
 
 def clean(text: str) -> str:
     """Compose accents (NFC) and make every line end a newline."""
+    require(isinstance(text, str), f"got {type(text).__name__} where text belongs; give a string")
     try:
         text.encode()
     except UnicodeEncodeError as error:
@@ -58,9 +59,11 @@ def gather(
     require((files is None) != (text is None), "give either files or text=..., and not both")
     if files is not None:
         excluded = {path.resolve() for path in excluding}
+        paths = [path for path in as_paths(files) if not _is_within(path, excluded)]
+        require(paths, "no files are left to read; give some apart from the validation text")
         parts = [
             part
-            for path in as_paths(files)
+            for path in paths
             for part in (
                 _read_folder(path, encoding, excluded)
                 if os.path.isdir(path)
@@ -87,7 +90,9 @@ def read_text(path: Path, encoding: str | None = None) -> str:
     if "\0" in text:
         raise _not_text(path)
     if not text.strip():
-        raise NotTextError(f"{path} is empty; give a file with text in it")
+        raise NotTextError(
+            f"{'the input' if path == STANDARD_INPUT else path} is empty; give some text"
+        )
     return clean(text)
 
 
@@ -105,11 +110,22 @@ def _decode(raw: bytes, path: Path, encoding: str | None) -> str:
     match = from_bytes(
         raw, cp_isolation=_DETECTED_ENCODINGS, threshold=0.5, preemptive_behaviour=False
     ).best()
+    if match is None or match.encoding == "cp1252":
+        _refuse_damaged_utf8(raw, path)
     if match is None:
         raise _not_text(path)
     if match.encoding != "utf_8":
         log.info("Reading %s as %s; --encoding overrides this.", path, match.encoding)
     return str(match)
+
+
+def _refuse_damaged_utf8(raw: bytes, path: Path) -> None:
+    """One stray byte makes a UTF-8 file valid only as Windows-1252, which garbles the rest."""
+    text = raw.decode(errors="replace")
+    non_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
+    if non_ascii > 2 * text.count("\ufffd"):
+        line = text.partition("\ufffd")[0].count("\n") + 1
+        raise NotTextError(f"{path} is UTF-8 with a stray byte on line {line}; mend that line")
 
 
 def _not_text(path: Path) -> NotTextError:
@@ -119,11 +135,15 @@ def _not_text(path: Path) -> NotTextError:
     )
 
 
+def _is_within(path: Path, places: set[Path]) -> bool:
+    return not places.isdisjoint([path.resolve(), *path.resolve().parents])
+
+
 def _read_folder(folder: Path, encoding: str | None, excluded: set[Path]) -> list[str]:
     texts = []
     for path in sorted(folder.rglob("*"), key=Path.as_posix):
         hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
-        if path.is_file() and not hidden and path.resolve() not in excluded:
+        if path.is_file() and not hidden and not _is_within(path, excluded):
             try:
                 texts.append(read_text(path, encoding))
             except NotTextError as error:

@@ -4,19 +4,18 @@ from ownword.inputs.text import lines_of
 from ownword.language.model import LanguageModel
 
 STRETCH = 40  # characters: about seven words, which seldom recur by chance
+_PIECES = 100
 
 
 def copied_share(model: LanguageModel, corpus: str) -> float:
-    """The share of sampled lines, or of a stream's 40-character stretches, found in `corpus`."""
+    """The share of sampled text found in `corpus`: in stretches, or whole lines if shorter."""
     if model.tokenizer.kind == "word":  # it has its own spacing
         corpus = "".join(" ".join(line.split()) + "\n" for line in lines_of(corpus))
-    if model.layout == "lines":
-        samples = model.generate(n=100, seed=0)
-        known = set(samples).intersection(lines_of(corpus))
-        return sum(sample in known for sample in samples) / len(samples)
-    stretches = [
-        sample[start : start + STRETCH]
-        for sample in model.generate(n=20, max_tokens=5 * STRETCH, seed=0)
-        for start in range(0, 5 * STRETCH, STRETCH)
-    ]
-    return sum(stretch in corpus for stretch in stretches) / len(stretches)
+    corpus = "\n" + corpus
+    count = _PIECES if model.layout == "lines" else _PIECES // 5
+    pieces: list[str] = []
+    for sample in model.generate(n=count, max_tokens=5 * STRETCH, seed=0):
+        ends = range(STRETCH, min(len(sample), 5 * STRETCH) + 1, STRETCH)
+        pieces += [sample[end - STRETCH : end] for end in ends] or [f"\n{sample}\n"]
+    pieces = pieces[:_PIECES]
+    return sum(piece in corpus for piece in pieces) / len(pieces)

@@ -135,13 +135,16 @@ class LanguageModel:
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
         check_writable(Path(path), replace=force)
+        self.as_file().write(Path(path))
+
+    def as_file(self) -> ModelFile:
         description = {
             "architecture": asdict(self.architecture),
             "tokenizer": self.tokenizer.as_json(),
             "layout": self.layout,
             "training": self.training and asdict(self.training),
         }
-        ModelFile(KIND, description, self.weights, self.graphs).write(Path(path))
+        return ModelFile(KIND, description, self.weights, self.graphs)
 
     @classmethod
     def load(cls, path: PathLike, precision: Precision = "int8") -> Self:

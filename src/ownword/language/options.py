@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import asdict, dataclass, replace
+from numbers import Integral
 from typing import Any, get_args
 
 from ownword.errors import require
@@ -49,8 +50,9 @@ class TrainOptions:
                 require(value in choices, f"{name} must be one of: {', '.join(choices)}")
             elif name in _WHOLE_NUMBERS:
                 low, high = _WHOLE_NUMBERS[name]
-                valid = isinstance(value, int) and low <= value <= high
+                valid = isinstance(value, Integral) and low <= int(value) <= high
                 require(valid, f"{flag} must be a whole number from {low} to {high:,}")
+                object.__setattr__(self, name, int(value))  # NumPy's integers are not JSON
             elif name == "dropout":
                 require(0 <= value < 1, f"{flag} must be at least 0 and below 1")
             else:

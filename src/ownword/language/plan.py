@@ -92,7 +92,7 @@ def _architecture(options: TrainOptions, vocabulary: int, width: int) -> Archite
 
 
 def _softmax_size(size: Architecture) -> int:
-    sample = max(512, 3 * size.hidden)
+    sample = max(512, 2 * size.hidden)
     return size.vocabulary if size.vocabulary <= 1.5 * sample else sample
 
 
@@ -116,7 +116,7 @@ def _recipe(options: TrainOptions, size: Architecture, epochs: float, per_epoch:
         steps=per_epoch * (options.epochs or min(math.ceil(3 * epochs), _MOST_EPOCHS)),
         checks=round(min(max(math.sqrt(steps) / 6, 4), 40)),
         rate=options.learning_rate or rate,
-        other_share=0.35 if size.tied else 0.5,
+        other_share=0.3 if size.tied else 0.5,
         weight_decay=1 / (rate * memory),
     )
 
@@ -124,10 +124,13 @@ def _recipe(options: TrainOptions, size: Architecture, epochs: float, per_epoch:
 def _dropout(options: TrainOptions, size: Architecture, tokens: int, epochs: float) -> Dropout:
     """Memorising takes both repeated passes and weights to spare."""
     pressure = max(epochs - 1, 0) * size.active_weights / tokens
-    rate = min(0.055 * math.log2(1 + pressure), 0.5) if options.dropout is None else options.dropout
+    rate = (
+        min(0.085 * math.log2(1 + pressure / 2), 0.55)
+        if options.dropout is None
+        else options.dropout
+    )
     return Dropout(
         inputs=min(2 * rate**2, rate) * size.tied,
         between=rate / 2,
-        recurrent=max(rate - 0.25, 0),
         outputs=rate,
     )

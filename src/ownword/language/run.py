@@ -16,10 +16,12 @@ from ownword.language.setup import Setup
 from ownword.language.task import NextToken, step_graphs
 from ownword.modelfile import Arrays, ModelFile
 from ownword.networks.cells import CELLS
-from ownword.training.checkpoint import restore, save_checkpoint
+from ownword.training.checkpoint import checkpoint_of, restore
 from ownword.training.destination import Destination
 from ownword.training.hardware import training_speed
+from ownword.training.interrupt import deferred_interrupt
 from ownword.training.loop import Trainer
+from ownword.training.schedule import Schedule
 from ownword.training.settings import Progress
 
 _CLOSING_SECONDS = 0.8  # to sample, save and let Python exit
@@ -36,6 +38,8 @@ class Run:
         self.batches = Batches(
             setup.ids, setup.layout, setup.tokenizer.unknown, plan.batch, plan.unroll, setup.seed
         )
+        self.check_text = setup.validation(plan.check_tokens)
+        self.closing_text = setup.validation(plan.closing_tokens)
         task = NextToken(plan, self.batches, self._judge)
         # The graphs hold no weights, so one export serves every check and the saved model.
         self.graphs = step_graphs(task.network)
@@ -56,12 +60,20 @@ class Run:
 
         def checkpoint() -> None:
             if destination:
-                save_checkpoint(destination.checkpoint, self.trainer, description)
+                destination.save_checkpoint(checkpoint_of(self.trainer, description))
 
-        closing = self._validation(self.plan.closing_tokens)
-        closing_checks = 2 + len(closing) / len(self._validation(self.plan.check_tokens))
-        finished = self.trainer.fit(self.started, self.deadline, closing_checks, report, checkpoint)
+        # Still to come after the last step: its check, the copying test and the closing figures.
+        closing_checks = 2 + len(self.closing_text) / len(self.check_text)
+        steps, progress = self.plan.recipe.steps, self.trainer.record.progress
+        schedule = Schedule(steps, self.started, self.deadline, closing_checks, progress)
+        with deferred_interrupt() as interrupt:
+            finished = self.trainer.fit(schedule, interrupt, report, checkpoint)
+            model = self._best_model(finished)
+            if destination:
+                destination.save_model(model.as_file(), finished=finished)
+        return model
 
+    def _best_model(self, finished: bool) -> LanguageModel:
         model, record = self._model(self.trainer.best_weights), self.trainer.record
         training = TrainingReport(
             finished=finished,
@@ -71,16 +83,11 @@ class Run:
             precision=self.precision,
             seed=self.setup.seed,
             held_out=bool(self.setup.corpus.valid.strip()),
-            validation=model.evaluate(text=closing),
+            validation=model.evaluate(text=self.closing_text),
             copied=copied_share(model, self.setup.corpus.train),
             history=record.history,
         )
-        model = replace(model, training=training)
-        if destination:
-            model.save(destination.model, force=True)
-            if finished:
-                destination.checkpoint.unlink(missing_ok=True)
-        return model
+        return replace(model, training=training)
 
     def _new_plan(self) -> Plan:
         options, deadline, work = self.setup.options, self._deadline(), 0.0
@@ -115,17 +122,8 @@ class Run:
             self.plan.architecture, setup.tokenizer, setup.layout, weights, self.graphs
         )
 
-    def _validation(self, tokens: int) -> str:
-        """About so many tokens of held-out text, or of training text if there is none."""
-        corpus = self.setup.corpus
-        text = corpus.valid if corpus.valid.strip() else corpus.train
-        length = tokens * len(corpus.train) // len(self.setup.ids)
-        return text.lstrip("\n")[:length]
-
     def _judge(self, weights: Arrays) -> tuple[float, str]:
         """Validate on the path that the saved model will run."""
         model = self._model(weights)
-        evaluation = model.evaluate(text=self._validation(self.plan.check_tokens))
-        return evaluation.nats_per_token, model.generate(
-            max_tokens=60, seed=self.trainer.record.step
-        )
+        loss = model.evaluate(text=self.check_text).nats_per_token
+        return loss, model.generate(max_tokens=60, seed=self.trainer.record.step)

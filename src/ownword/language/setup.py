@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 from ownword.errors import require
-from ownword.inputs.corpus import Corpus, Layout, arrange, guess_layout, hold_out
+from ownword.inputs.corpus import Corpus, Layout, arrange, excerpt, guess_layout, hold_out
 from ownword.inputs.tokenizers import TOKENIZERS, Ids, Tokenizer
 from ownword.language.options import DEFAULT_MINUTES, TrainOptions
 from ownword.language.plan import vocabulary_size
@@ -60,6 +60,12 @@ class Setup:
             f"{len(corpus.valid):,} characters to validate on."
         )
         return cls(options, layout, seed, corpus, fingerprint, tokenizer, ids)
+
+    def validation(self, tokens: int) -> str:
+        """About so many tokens of held-out text, or of training text if there is none."""
+        corpus = self.corpus
+        text = corpus.valid if corpus.valid.strip() else corpus.train
+        return excerpt(text, self.layout, tokens * len(corpus.train) // len(self.ids))
 
     def as_json(self) -> dict[str, Any]:
         return {

@@ -40,12 +40,12 @@ def train(
 
     sources = None if files is None else as_paths(files)
     held_out = [] if valid is None else as_paths(valid)
-    destination = None if output is None else Destination(Path(output))
-    checkpoint = None
-    if destination:
+    destination = checkpoint = None
+    if output is not None:
         inputs = {path.resolve() for path in [*(sources or []), *held_out]}
-        require(destination.model.resolve() not in inputs, f"{output} is an input; save elsewhere")
-        checkpoint = destination.claim(resume=resume, force=force)
+        require(Path(output).resolve() not in inputs, f"{output} is an input; save elsewhere")
+        destination = Destination(Path(output), resume=resume, force=force)
+        checkpoint = destination.resumed
 
     written = [destination.model, destination.checkpoint] if destination else []
     whole = gather(sources, text, encoding, excluding=[*held_out, *written])

@@ -63,15 +63,13 @@ class LanguageNetwork(nn.Module):
         """
         before = state.split(self.architecture.hidden, dim=1)
         after: list[Tensor] = []
-        h = tokens
+        count = self.cell.state_parts  # so after[-count] is the newest h
         for layer in self.layers:
             w, u, w_bias, u_bias = layer.parameters()
-            x = F.linear(h, w, w_bias) if after else self._embed(tokens, w, w_bias)
-            parts = before[len(after) : len(after) + self.cell.state_parts]
-            parts = self.cell.step(x, F.linear(parts[0], u, u_bias), parts)
-            after += parts
-            h = parts[0]
-        logits = self.output(self.projection(self.norm(h)))
+            x = F.linear(after[-count], w, w_bias) if after else self._embed(tokens, w, w_bias)
+            parts = before[len(after) : len(after) + count]
+            after += self.cell.step(x, F.linear(parts[0], u, u_bias), parts)
+        logits = self.output(self.projection(self.norm(after[-count])))
         return logits.log_softmax(dim=1), torch.cat(after, dim=1)
 
     def _embed(self, tokens: Tensor, w: Tensor, bias: Tensor) -> Tensor:
@@ -85,9 +83,6 @@ class LanguageNetwork(nn.Module):
         # Casting by hand keeps nn.LSTM on its fused kernel in either precision.
         dtype = torch.get_autocast_dtype("cpu") if torch.is_autocast_enabled("cpu") else state.dtype
         weights = {name: weight.to(dtype) for name, weight in layer.named_parameters()}
-        if self.training and self.dropout.recurrent:
-            u = weights["weight_hh_l0"]
-            weights["weight_hh_l0"] = u * _mask(u.shape, self.dropout.recurrent).to(dtype)
         parts: Any = state.to(dtype).split(1)  # nn.LSTM wants (h, c); the others, h alone
         is_pair = len(parts) == 2
         x, parts = torch.func.functional_call(
@@ -97,9 +92,4 @@ class LanguageNetwork(nn.Module):
 
     def _drop_units(self, x: Tensor, rate: float) -> Tensor:
         """Drop the same units at every time step (Gal and Ghahramani, 2016)."""
-        return x * _mask(x.shape[1:], rate) if self.training and rate else x
-
-
-def _mask(shape: tuple[int, ...], rate: float) -> Tensor:
-    """Zero with probability `rate`, and one on average."""
-    return torch.rand(shape).ge_(rate).div_(1 - rate)
+        return x * F.dropout(torch.ones(x.shape[1:]), rate) if self.training and rate else x

@@ -39,9 +39,8 @@ class Architecture:
 
 @dataclass(frozen=True)
 class Dropout:
-    """The share dropped at each place, after Merity et al. (2018)."""
+    """The share of units dropped before, between and after the recurrent layers."""
 
     inputs: float = 0.0
     between: float = 0.0
-    recurrent: float = 0.0  # single weights of the hidden-to-hidden matrix
     outputs: float = 0.0

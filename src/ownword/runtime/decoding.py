@@ -52,7 +52,7 @@ class Decoder:
         for depth in range(1, length + 1):
             # The beam narrows as sequences finish, so the search ends with `width` of them.
             room = min(width - len(finished), int(np.isfinite(totals).sum()))
-            best = np.argpartition(totals, -room, axis=None)[-room:]
+            best = np.argpartition(-totals, room - 1, axis=None)[:room]
             parents, tokens = np.divmod(best, totals.shape[1])
             scores = totals[parents, tokens]
             beams = [

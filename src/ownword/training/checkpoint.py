@@ -1,7 +1,6 @@
-"""All that a run needs to go on after an interruption, in a file beside its model."""
+"""All that a run needs to go on after an interruption."""
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -11,11 +10,11 @@ from ownword.training.loop import Record, Trainer
 from ownword.training.settings import Check
 
 
-def save_checkpoint(path: Path, trainer: Trainer, description: dict[str, Any]) -> None:
+def checkpoint_of(trainer: Trainer, description: dict[str, Any]) -> ModelFile:
     arrays = {f"trainer/{name}": value.numpy() for name, value in trainer.state_dict().items()}
     arrays |= {f"best/{name}": value for name, value in trainer.best_weights.items()}
     arrays["random"] = torch.get_rng_state().numpy()
-    ModelFile("checkpoint", description | {"record": asdict(trainer.record)}, arrays).write(path)
+    return ModelFile("checkpoint", description | {"record": asdict(trainer.record)}, arrays)
 
 
 def restore(trainer: Trainer, checkpoint: ModelFile) -> None:

@@ -1,40 +1,60 @@
 """Where a run writes, and the rules that keep it from destroying earlier work."""
 
 import logging
-from dataclasses import dataclass
 from pathlib import Path
 
-from ownword.errors import require
+from ownword.errors import OwnwordError, explained, require
 from ownword.modelfile import ModelFile
 from ownword.output import check_writable
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
 class Destination:
-    model: Path
-
-    @property
-    def checkpoint(self) -> Path:
-        return self.model.with_name(self.model.name + ".checkpoint")
-
-    def claim(self, *, resume: bool, force: bool) -> ModelFile | None:
-        """Make sure that the run may write here. Returns the checkpoint to resume, if any."""
-        check_writable(self.model, replace=True)
+    def __init__(self, model: Path, *, resume: bool, force: bool) -> None:
+        """Makes sure that the run may write here."""
+        check_writable(model, replace=True)
+        self.model = model
+        self.checkpoint = model.with_name(model.name + ".checkpoint")
         check_writable(self.checkpoint, replace=True)
-        if self.checkpoint.exists():
-            require(
-                resume or force,
-                f"{self.model} has an unfinished run; pass --resume to continue it "
-                "or --force to start again",
-            )
-            return ModelFile.read(self.checkpoint, "checkpoint") if resume else None
+        unfinished = self.checkpoint.exists()
         require(
-            force or not (resume and self.model.exists()),
-            f"{self.model} has no unfinished run to resume; pass --force to train it anew",
+            resume or force or not unfinished,
+            f"{model} has an unfinished run; pass --resume to go on, or --force to start again",
         )
-        check_writable(self.model, replace=force)
-        if resume:
-            log.warning("There is no checkpoint for %s, so training starts afresh.", self.model)
-        return None
+        require(
+            force or unfinished or not (resume and model.exists()),
+            f"{model} has no unfinished run to resume; pass --force to train it anew",
+        )
+        self.may_replace = force or unfinished
+        check_writable(model, replace=self.may_replace)
+        self.resumed = self._read_checkpoint() if resume and unfinished else None
+        if resume and not unfinished:
+            log.warning("There is no checkpoint for %s, so training starts afresh.", model)
+
+    def save_checkpoint(self, checkpoint: ModelFile) -> None:
+        try:
+            checkpoint.write(self.checkpoint)
+        except OwnwordError as error:
+            # On Windows, a virus scanner or backup tool may have the last one open.
+            if not isinstance(error.__cause__, PermissionError):
+                raise
+            log.warning("%s is locked, so it was not updated this time.", self.checkpoint)
+
+    def save_model(self, model: ModelFile, *, finished: bool) -> None:
+        require(
+            self.may_replace or not self.model.exists(),
+            f"{self.model} appeared during training; move it away, then pass --resume",
+        )
+        model.write(self.model)
+        if finished:
+            with explained(f"remove {self.checkpoint}", "the model is saved, so delete it"):
+                self.checkpoint.unlink(missing_ok=True)
+
+    def _read_checkpoint(self) -> ModelFile:
+        try:
+            return ModelFile.read(self.checkpoint, "checkpoint")
+        except OwnwordError as error:
+            raise OwnwordError(
+                f"{self.checkpoint} is unreadable; start again with --force in place of --resume"
+            ) from error

@@ -102,9 +102,9 @@ def _use_int8_products(
         ):
             nodes.append(node)
         elif node.input[1] in bounded:
-            nodes += _int8_product(*node.input, y=node.output[0])
+            nodes += _int8_product(*node.input, *node.output)
         else:
-            nodes += _rescaled_int8_product(*node.input, y=node.output[0])
+            nodes += _rescaled_int8_product(*node.input, *node.output)
     del model.graph.node[:]
     model.graph.node.extend(nodes)
     model.graph.initializer.extend(numpy_helper.from_array(v, k) for k, v in _CONSTANTS.items())

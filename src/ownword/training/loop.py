@@ -2,18 +2,16 @@
 
 import logging
 import math
-import signal
-import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from threading import Event
 
 import torch
 from torch import Tensor, nn
 
-from ownword.errors import OwnwordError
+from ownword.errors import require
 from ownword.modelfile import Arrays
 from ownword.training.export import weights_of
 from ownword.training.hardware import has_bfloat16
@@ -72,38 +70,32 @@ class Trainer(nn.Module):
 
     def fit(
         self,
-        started: float,
-        deadline: float | None,
-        closing_checks: float,
+        schedule: Schedule,
+        stop: Event,
         report: Callable[[Progress], None],
         save_checkpoint: Callable[[], None],
     ) -> bool:
-        """Train to the end of the schedule or to Ctrl-C, and say whether it was the end.
-
-        Enough time is left before the deadline for `closing_checks` validations.
-        """
+        """Train to the end of the schedule or until told to stop, and say if it was the end."""
         record = self.record
-        schedule = Schedule(self.recipe.steps, deadline, record.progress)
-        origin = started - record.seconds
+        origin = schedule.command_started - record.seconds
         next_checkpoint = time.monotonic()
-        with _deferred_interrupt() as interrupt:
-            while record.progress < 1 and not interrupt.is_set():
-                self._take_step(self.recipe.rate * rate_factor(record.progress))
-                progress = schedule.progress(record.step, closing_checks * self.check_seconds)
-                due = int(progress * self.recipe.checks) > int(record.progress * self.recipe.checks)
-                record.progress = max(record.progress, progress)
-                record.seconds = time.monotonic() - origin
-                check, sample = self._check() if due else (None, "")
-                left = schedule.seconds_left(record.progress)
-                report(Progress(record.progress, left, record.train_loss, check, sample))
-                if record.progress < 1 and (now := time.monotonic()) >= next_checkpoint:
-                    save_checkpoint()
-                    cost = time.monotonic() - now
-                    next_checkpoint = now + max(_CHECKPOINT_SECONDS, cost / _CHECKPOINT_SHARE)
-            if record.progress < 1:
-                log.info("Stopping; saving the model so far.")
+        while record.progress < 1 and not (stop.is_set() and record.step):
+            self._take_step(self.recipe.rate * rate_factor(record.progress))
+            progress = schedule.progress(record.step, self.check_seconds)
+            due = int(progress * self.recipe.checks) > int(record.progress * self.recipe.checks)
+            record.progress = max(record.progress, progress)
+            record.seconds = time.monotonic() - origin
+            check, sample = self._check() if due else (None, "")
+            left = schedule.seconds_left(record.progress)
+            report(Progress(record.progress, left, record.train_loss, check, sample))
+            if record.progress < 1 and (now := time.monotonic()) >= next_checkpoint:
                 save_checkpoint()
-                self._check()  # after the checkpoint, so that it leaves no trace in a resumed run
+                cost = time.monotonic() - now
+                next_checkpoint = now + max(_CHECKPOINT_SECONDS, cost / _CHECKPOINT_SHARE)
+        if record.progress < 1:
+            log.info("Stopping; saving the model so far.")
+            save_checkpoint()
+            self._check()  # after the checkpoint, so that it leaves no trace in a resumed run
         return record.progress >= 1
 
     def _take_step(self, rate: float) -> None:
@@ -114,11 +106,7 @@ class Trainer(nn.Module):
         loss.backward()
         length = nn.utils.clip_grad_norm_(self.task.parameters(), recipe.clip, foreach=True)
         record.train_loss += (loss.item() - record.train_loss) / min(record.step + 1, 30)
-        if not (math.isfinite(length) and record.train_loss < self.task.hopeless_loss):
-            raise OwnwordError(
-                f"training diverged at step {record.step + 1}, with a loss of {loss.item():.3g}; "
-                f"try a --learning-rate well below {recipe.rate:g}"
-            )
+        self._require_convergence(record.train_loss if math.isfinite(length) else math.nan)
         self.optimizer.step(record.step, rate, rate * recipe.other_share)
         record.step += 1
 
@@ -126,27 +114,16 @@ class Trainer(nn.Module):
         start, record = time.monotonic(), self.record
         weights = weights_of(self.task.network)
         valid_loss, sample = self.task.validate(weights)
+        self._require_convergence(valid_loss)
         if all(valid_loss < check.valid_loss for check in record.history):
             self.best_weights = weights
         record.history.append(Check(record.step, record.seconds, record.train_loss, valid_loss))
         self.check_seconds = time.monotonic() - start
         return record.history[-1], sample
 
-
-@contextmanager
-def _deferred_interrupt() -> Iterator[threading.Event]:
-    """Let Ctrl-C set a flag, so that it never lands in mid-update. A second one is not held."""
-    interrupt = threading.Event()
-    if threading.current_thread() is not threading.main_thread():
-        yield interrupt
-        return
-
-    def defer(*_: object) -> None:
-        interrupt.set()
-        signal.signal(signal.SIGINT, previous)
-
-    previous = signal.signal(signal.SIGINT, defer)
-    try:
-        yield interrupt
-    finally:
-        signal.signal(signal.SIGINT, previous)
+    def _require_convergence(self, loss: float) -> None:
+        require(
+            loss < self.task.hopeless_loss,  # false for NaN too
+            f"training diverged at step {self.record.step}, with a loss of {loss:.3g}; "
+            f"try a --learning-rate well below {self.recipe.rate:g}",
+        )

@@ -69,7 +69,7 @@ class _WhitenedMomentum(nn.Module):
         power = update.square().mean(dim=1, keepdim=True)
         self.row_power.lerp_(power, 0.05 if step else 1.0)
         scale = (self.row_power + 1e-30).rsqrt()
-        scale *= 0.2 / ((power * scale.square()).mean().sqrt() + 1e-30)
+        scale *= 0.2 / ((power * scale.square()).mean().sqrt() + 1e-6)
         weight.mul_(1 - rate * weight_decay).addcmul_(update, scale * -rate)
 
 

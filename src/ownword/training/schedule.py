@@ -20,14 +20,17 @@ class Schedule:
     """
 
     steps: int
-    deadline: float | None  # on the monotonic clock
+    command_started: float  # this and the deadline are on the monotonic clock
+    deadline: float | None
+    closing_checks: float  # the work after the last step, in validations
     resumed_from: float = 0.0
     began: float = field(default_factory=time.monotonic)
 
-    def progress(self, step: int, reserved_seconds: float) -> float:
+    def progress(self, step: int, check_seconds: float) -> float:
         by_steps = step / self.steps
         if self.deadline is None:
             return by_steps
+        reserved_seconds = self.closing_checks * check_seconds
         used = (time.monotonic() - self.began) / max(
             self.deadline - reserved_seconds - self.began, 1e-9
         )
