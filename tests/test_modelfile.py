@@ -1,6 +1,7 @@
 import errno
 import os
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -82,3 +83,12 @@ def test_a_full_disk_leaves_the_old_model_and_no_litter(tmp_path, model, monkeyp
 def test_saving_over_a_file_needs_force(model, model_path):
     with pytest.raises(OwnwordError, match="--force"):
         model.save(model_path)
+
+
+@pytest.mark.parametrize("precision", ["int8", "float32"])
+def test_a_file_written_in_format_1_still_opens(precision):
+    """Never regenerate this file: it stands for the models that people have saved."""
+    model = ownword.load(Path(__file__).parent / "data/format-1.ownword", precision)
+    assert model.generate("The cater", greedy=True).startswith("The caterpillar")
+    assert model.score("The cats see the red café today.") == pytest.approx(-8.96, abs=0.1)
+    assert model.training.finished

@@ -109,14 +109,15 @@ def _batch(tokens: int, epochs: float, unroll: int) -> int:
 
 def _recipe(options: TrainOptions, size: Architecture, epochs: float, per_epoch: int) -> Recipe:
     steps = epochs * per_epoch
-    rate = min(0.03 * math.sqrt(128 / size.hidden), 0.03)
+    caution = 0.4 if size.cell == "rnn" else 1.0  # with no gates, large updates turn it chaotic
+    rate = 0.03 * caution * min(math.sqrt(128 / size.hidden), 1)
     memory = 10 * math.sqrt(steps) + 10  # steps in which weight decay forgets an update
     return Recipe(
         # The clock ends a timed run, so leave room for a computer that is faster than it seemed.
         steps=per_epoch * (options.epochs or min(math.ceil(3 * epochs), _MOST_EPOCHS)),
         checks=round(min(max(math.sqrt(steps) / 6, 4), 40)),
         rate=options.learning_rate or rate,
-        other_share=0.3 if size.tied else 0.5,
+        other_share=(0.3 if size.tied else 0.5) / caution,
         weight_decay=1 / (rate * memory),
     )
 
