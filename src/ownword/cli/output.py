@@ -16,7 +16,7 @@ def show(text: str, end: str = "\n") -> None:
 
 
 def show_json(value: Any) -> None:
-    show(json.dumps(value, ensure_ascii=False))
+    show(json.dumps(value))
 
 
 def show_table(rows: dict[str, str]) -> None:
