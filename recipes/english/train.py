@@ -1,0 +1,48 @@
+"""Make the bundled English model.
+
+    python recipes/english/train.py DATA WORK [--resume]
+
+DATA holds base/ and aac/, as docs/english-model.md describes. The text that is trained on and the
+model are written to the folder WORK.
+"""
+
+import argparse
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+from cleaning import Sources, cleaned
+from mixing import MESSAGES, mixed
+from vocabulary import vocabulary
+
+from ownword.inputs.text import lines_of, read_text
+
+SETTINGS = "--lines --epochs 1 --seed 1 --hidden 512 --embedding 256 --vocabulary 16000"
+
+
+def read_sources(data: Path) -> Sources:
+    files = {path.name.split(".")[0]: path for path in sorted(data.glob("base/*"))}
+    files[MESSAGES] = data / "aac/train.txt"
+    return {name: lines_of(read_text(path)) for name, path in files.items()}
+
+
+def corpus(sources: Sources) -> str:
+    chance = random.Random(1)
+    return "".join(line + "\n" for line in mixed(cleaned(sources, chance), chance))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path)
+    arguments, passed_on = parser.parse_known_args()
+    arguments.work.mkdir(exist_ok=True)
+    text, words = arguments.work / "english.txt", arguments.work / "words.txt"
+    sources = read_sources(arguments.data)
+    if not text.exists():
+        text.write_text(corpus(sources), encoding="utf-8")
+    words.write_text("\n".join(vocabulary(sources)), encoding="utf-8")
+    command = [sys.executable, "-m", "ownword", "train", text, *SETTINGS.split(), *passed_on]
+    valid, model = arguments.data / "aac/dev.txt", arguments.work / "english.ownword"
+    sys.exit(subprocess.call([*command, "--words", words, "--valid", valid, "-o", model]))

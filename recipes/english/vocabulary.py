@@ -1,0 +1,35 @@
+"""Which words the model may suggest. It can read and score any others."""
+
+from collections import Counter
+from pathlib import Path
+
+import regex
+from cleaning import EDITED, Sources
+from offensive import CRUDE, OFFENSIVE
+
+from ownword.inputs.words import Casing, count_forms, fold, words_of
+
+# Words for illness and care, many of which the public text lacks.
+_CARE = Path(__file__).with_name("care.txt")
+_FEWEST_USES = 6  # in typed text, for a word that no proof-read line has
+_FEWEST_IF_SHORT = 25  # nearly any three letters turn up by accident
+
+
+def vocabulary(sources: Sources) -> list[str]:
+    text = "\n".join(line for lines in sources.values() for line in lines)
+    uses, usual = Counter(words_of(fold(text))), Casing(count_forms(text)).usual
+    edited = set(words_of(fold("\n".join(line for name in EDITED for line in sources[name]))))
+    commonest_jumble = {"".join(sorted(word)): count for word, count in uses.most_common()[::-1]}
+
+    def is_worth_offering(word: str) -> bool:
+        if OFFENSIVE.search(word) or CRUDE.fullmatch(word.removesuffix("'s")):
+            return False
+        if word in edited:  # one that is seen once must be plain, not some far-off name
+            return uses[word] > 1 or bool(regex.fullmatch("[a-z]{4,}", usual.get(word, "")))
+        is_jumbled = commonest_jumble["".join(sorted(word))] > 200 * uses[word]  # "teh"
+        is_drawn_out = regex.search(r"(.)\1\1", word)  # "sooo"
+        fewest = _FEWEST_IF_SHORT if len(word) < 4 else _FEWEST_USES
+        return uses[word] >= fewest and not is_jumbled and not is_drawn_out
+
+    words = [form for word, form in usual.items() if word in uses and is_worth_offering(word)]
+    return sorted({*words, *_CARE.read_text(encoding="utf-8").split()})
