@@ -6,12 +6,13 @@ import os
 import sys
 import unicodedata
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ownword.errors import OwnwordError, explained, require
 
 PathLike = str | os.PathLike[str]
+Read = Callable[[Path, str | None], str]  # a file and its encoding -> its text
 STANDARD_INPUT = Path("-")
 
 # Older code pages cannot be told apart reliably, and a wrong guess would garble silently.
@@ -54,10 +55,12 @@ def gather(
     encoding: str | None = None,
     *,
     excluding: Iterable[Path] = (),
+    read: Read | None = None,
 ) -> str:
     """One clean text that ends in a newline, from files and folders or from memory."""
     require((files is None) != (text is None), "give either files or text=..., and not both")
     if files is not None:
+        read = read or read_text
         excluded = {path.resolve() for path in excluding}
         paths = [path for path in as_paths(files) if not _is_within(path, excluded)]
         require(paths, "no files are left to read; give some apart from the validation text")
@@ -65,9 +68,9 @@ def gather(
             part
             for path in paths
             for part in (
-                _read_folder(path, encoding, excluded)
+                _read_folder(path, encoding, excluded, read)
                 if os.path.isdir(path)
-                else [read_text(path, encoding)]
+                else [read(path, encoding)]
             )
         ]
     else:
@@ -86,6 +89,10 @@ def read_text(path: Path, encoding: str | None = None) -> str:
             raw = gzip.decompress(raw)
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise OwnwordError(f"{path} is not a whole gzip file; copy it again") from error
+    return decode_text(raw, path, encoding)
+
+
+def decode_text(raw: bytes, path: Path, encoding: str | None) -> str:
     text = _decode(raw, path, encoding).removeprefix("\ufeff")
     if "\0" in text:
         raise _not_text(path)
@@ -136,16 +143,16 @@ def _not_text(path: Path) -> NotTextError:
 
 
 def _is_within(path: Path, places: set[Path]) -> bool:
-    return not places.isdisjoint([path.resolve(), *path.resolve().parents])
+    return any(map(path.resolve().is_relative_to, places))
 
 
-def _read_folder(folder: Path, encoding: str | None, excluded: set[Path]) -> list[str]:
+def _read_folder(folder: Path, encoding: str | None, excluded: set[Path], read: Read) -> list[str]:
     texts = []
     for path in sorted(folder.rglob("*"), key=Path.as_posix):
         hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
         if path.is_file() and not hidden and not _is_within(path, excluded):
             try:
-                texts.append(read_text(path, encoding))
+                texts.append(read(path, encoding))
             except NotTextError as error:
                 log.warning("Skipped: %s", error)
     require(texts, f"{folder} holds no text files; give a folder that does")

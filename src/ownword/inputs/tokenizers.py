@@ -12,7 +12,7 @@ from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import chain
 from typing import Any, ClassVar, Literal, Self
@@ -27,6 +27,8 @@ Ids = NDArray[np.int32]
 END = 0
 _UNKNOWN = "<unk>"  # the spelling that word-level corpora use for words they left out
 _BYTES = [f"<0x{byte:02X}>" for byte in range(256)]
+_MOST_ADDED, _MOST_MERGES_ADDED = 10_000, 2000  # to a vocabulary, for one person's text
+_DISGUISE = 0x10000  # past the surrogates and all white space
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,11 @@ class Tokenizer(ABC):
             ["\n", *cls.stand_ins, *(chunk for chunk, _ in counts.most_common())]
         )
         return cls(list(tokens)[:size])
+
+    def extended(self, text: str, fewest_uses: int = 20) -> Self:
+        """With tokens added for what is new in `text`. The old ones keep their ids."""
+        found = self.learn(text, _MOST_ADDED).tokens
+        return replace(self, tokens=list(dict.fromkeys([*self.tokens, *found])))
 
     def encode(self, text: str) -> Ids:
         known: dict[str, Sequence[int]] = {"\n": [END]}  # text repeats itself: look up each once
@@ -141,20 +148,44 @@ class SubwordTokenizer(Tokenizer):
 
     @classmethod
     def learn(cls, text: str, size: int) -> Self:
-        learner = _byte_pair_encoder({}, [])
         room = size - 1 - len(_BYTES)
         trainer = tokenizers.trainers.BpeTrainer(
             vocab_size=room, min_frequency=2, show_progress=False
         )
-        # Merges settle long before a few million characters, so an even sample will do.
-        sample = list(_blocks(text, 1 << 14))[:: 1 + len(text) // 4_000_000]
+        # An even sample will do, if it is long enough to show the rarest merges a few times.
+        sample = list(_blocks(text, 1 << 14))[:: 1 + len(text) // max(4_000_000, size**2 // 10)]
         characters = set(CharTokenizer.learn(text, room + 2).tokens[2:])
         trainer.initial_alphabet = sorted(characters)
         trainer.limit_alphabet = len(characters)
-        learner.train_from_iterator(sample, trainer)
-        learnt = json.loads(learner.to_str())["model"]
+        learnt = _learn_merges(sample, trainer, _byte_pair_encoder({}, []).pre_tokenizer)
         tokens = sorted(learnt["vocab"], key=learnt["vocab"].get)
         return cls(["\n", *_BYTES, *tokens], learnt["merges"])
+
+    def extended(self, text: str, fewest_uses: int = 20) -> Self:
+        """New characters become tokens, and merging goes on from where it stopped."""
+        characters = CharTokenizer.learn(text, _MOST_ADDED).tokens[2:]
+        spelt = replace(self, tokens=list(dict.fromkeys([*self.tokens, *characters])))
+        # The trainer can start only from characters, so each token poses as one.
+        runs = self._encoder.pre_tokenizer.pre_tokenize_str(text[-1_000_000:])
+        counts = Counter(run for run, _ in runs)
+        disguised = [
+            ("".join(chr(_DISGUISE + token) for token in ids) + "\n") * count
+            for ids, count in zip(spelt._look_up(list(counts)), counts.values(), strict=True)
+            if len(ids) > 1 and min(ids) > len(_BYTES)
+        ]
+        trainer = tokenizers.trainers.BpeTrainer(
+            vocab_size=len(set("".join(disguised))) + _MOST_MERGES_ADDED,
+            min_frequency=fewest_uses,
+            show_progress=False,
+        )
+        merges = [
+            [spelt.decode(ord(token) - _DISGUISE for token in part) for part in pair]
+            for pair in _learn_merges(
+                disguised, trainer, tokenizers.pre_tokenizers.WhitespaceSplit()
+            )["merges"]
+        ]
+        tokens = dict.fromkeys([*spelt.tokens, *map("".join, merges)])
+        return replace(self, tokens=list(tokens), merges=self.merges + merges)
 
     @staticmethod
     def _chunks(text: str) -> Sequence[str]:
@@ -200,6 +231,15 @@ def _byte_pair_encoder(ids: dict[str, int], merges: list[list[str]]) -> tokenize
         [split("\n", "removed"), split(tokenizers.Regex(_RUNS), "isolated")]
     )
     return encoder
+
+
+def _learn_merges(texts: list[str], trainer: Any, splitter: Any) -> dict[str, Any]:
+    """The "vocab" and the "merges"."""
+    learner = tokenizers.Tokenizer(tokenizers.models.BPE())
+    learner.pre_tokenizer = splitter
+    learner.train_from_iterator(texts, trainer)
+    learnt: dict[str, Any] = json.loads(learner.to_str())["model"]
+    return learnt
 
 
 def _blocks(text: str, size: int = 1 << 20) -> Iterator[str]:
