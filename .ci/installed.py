@@ -23,4 +23,5 @@ with tempfile.TemporaryDirectory() as folder:
     assert Path(folder).name in python("-c", "import ownword; print(ownword.__file__)")
     python("-m", "ownword", "train", CHECKOUT / "README.md", "-o", "model", "--epochs", 1)
     assert python("-m", "ownword", "generate", "The", "-m", "model").startswith("The")
-    print("The wheel trains and generates.")
+    assert "very" in python("-m", "ownword", "suggest", "thank you v").split()
+    print("The wheel trains, generates and suggests.")

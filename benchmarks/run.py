@@ -1,6 +1,6 @@
 """Run ownword beside its baselines, and print the figures and ratios as Markdown.
 
-    python benchmarks/run.py DATA [shakespeare] [ptb] [generate] [score] [start] [int8]
+    python benchmarks/run.py DATA [BENCHMARK...]
 
 docs/benchmarks.md says what DATA holds. Use a machine that is doing nothing else.
 """
@@ -9,10 +9,17 @@ import argparse
 import tempfile
 from pathlib import Path
 
+import agreement
 import inference
+import prediction
 import training
 
 BENCHMARKS = {
+    "keys": prediction.keys,
+    "writers": prediction.writers,
+    "latency": prediction.latency,
+    "grammar": prediction.grammar,
+    "agreement": agreement.agreement,
     "shakespeare": training.shakespeare,
     "ptb": training.penn_treebank,
     "generate": inference.generate,
@@ -27,7 +34,9 @@ def main():
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("data", type=Path)
-    parser.add_argument("names", nargs="*", metavar="BENCHMARK", help="default: all")
+    parser.add_argument(
+        "names", nargs="*", metavar="BENCHMARK", help=f"{', '.join(BENCHMARKS)} (default: all)"
+    )
     parser.add_argument(
         "--budgets", type=float, nargs="+", help="in multiples of a baseline's time"
     )

@@ -60,6 +60,19 @@ def run(*arguments, stdin=None, env=None, **options):
     )
 
 
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """No test touches the profiles of whoever runs it."""
+    folder = tmp_path_factory.mktemp("home") / "ownword"
+    monkeypatch.setenv("OWNWORD_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def english():
+    return ownword.load()
+
+
 @pytest.fixture(scope="session")
 def corpus(tmp_path_factory):
     path = tmp_path_factory.mktemp("corpus") / "sentences.txt"

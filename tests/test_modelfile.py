@@ -18,14 +18,15 @@ def test_a_reloaded_model_is_identical(tmp_path, model):
     assert copy.info() == model.info()
     assert copy.tokenizer == model.tokenizer
     np.testing.assert_equal(copy.weights, model.weights)
+    assert copy.suggestions("the c") == model.suggestions("the c")
     assert copy.generate(n=5, seed=0) == model.generate(n=5, seed=0)
 
 
 def test_weights_are_stored_once_as_plain_safetensors(tmp_path):
     model = ownword.train(text="ab\n", epochs=1, hidden=200, output=tmp_path / "m")
     stored = safetensors.numpy.load_file(tmp_path / "m")
-    assert stored.keys() == model.weights.keys() | {"graph/int8", "graph/float32"}
-    assert (tmp_path / "m").stat().st_size < 4 * model.info()["parameters"] + 40_000
+    assert {name for name in stored if "/" not in name} == model.weights.keys()
+    assert (tmp_path / "m").stat().st_size < 2 * model.info()["parameters"] + 40_000
 
 
 def test_a_model_holds_no_paths(model_path):
@@ -59,9 +60,9 @@ def test_damaged_and_foreign_files_are_refused(tmp_path, model_path, spoil):
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path, model, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(modelfile, "FORMAT_VERSION", 2)
+        patch.setattr(modelfile, "FORMAT_VERSION", 99)
         model.save(tmp_path / "m")
-    with pytest.raises(OwnwordError, match=r"format version 2.*upgrade"):
+    with pytest.raises(OwnwordError, match=r"format version 99.*upgrade"):
         ownword.load(tmp_path / "m")
 
 
@@ -92,3 +93,13 @@ def test_a_file_written_in_format_1_still_opens(precision):
     assert model.generate("The cater", greedy=True).startswith("The caterpillar")
     assert model.score("The cats see the red café today.") == pytest.approx(-8.96, abs=0.1)
     assert model.training.finished
+    with pytest.raises(OwnwordError, match="no list of words"):
+        model.suggest("The ")
+
+
+def test_a_personal_model_written_in_format_2_still_opens():
+    """Never regenerate this file either."""
+    model = ownword.load(Path(__file__).parent / "data/format-2.ownword")
+    assert model.suggest("the cater", 2) == ["caterpillar", "caterpillars"]
+    assert model.suggest("the cat sees ", 1) == ["Zoë"]
+    assert model.personal.new_words == 1

@@ -20,6 +20,7 @@ sys.addaudithook(watch)
 import ownword
 model = ownword.train(text="some private words", epochs=1)
 model.generate(), model.score("words")
+ownword.personalize(text=["some more private words"] * 9, base=model).suggest("some ")
 print("hub client:", "huggingface_hub" in sys.modules)
 """
 

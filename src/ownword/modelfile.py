@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ownword.errors import OwnwordError, explained, require
 from ownword.output import write_atomically
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _GRAPH_PREFIX = "graph/"
 
 Arrays = dict[str, NDArray[Any]]
@@ -72,6 +72,24 @@ class ModelFile:
             return cls(kind, content["description"], arrays, graphs)
         except (safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
             raise OwnwordError(damaged) from error
+
+
+def halved(weights: Arrays) -> Arrays:
+    """In float16, which halves a file and rounds far less than running in int8 does."""
+    return {name: weight.astype(np.float16) for name, weight in weights.items()}
+
+
+def nested(prefix: str, arrays: Arrays) -> Arrays:
+    return {prefix + name: array for name, array in arrays.items()}
+
+
+def under(prefix: str, arrays: Arrays) -> Arrays:
+    """The reverse of `nested`."""
+    return {
+        name.removeprefix(prefix): array
+        for name, array in arrays.items()
+        if name.startswith(prefix)
+    }
 
 
 def _checksum(content: str, arrays: Arrays) -> str:

@@ -24,7 +24,7 @@ class _Parser(ArgumentParser):
 
 def parse(arguments: list[str]) -> dict[str, Any]:
     """The function to call, under "command", and its keyword arguments."""
-    about = "Train a recurrent language model on your own text, and use it."
+    about = "Predict words, and train recurrent language models, on your own computer."
     parser = _Parser(prog="ownword", description=about)
     parser.add_argument("--version", action="version", version=ownword.__version__)
     choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -42,10 +42,14 @@ def parse(arguments: list[str]) -> dict[str, Any]:
         for add_arguments in parts:
             add_arguments(choice)
 
+    command(commands.suggest, _typing, _model, _profile, _json)
+    command(commands.personalize, _files, _personalizing, _force, _json)
+    command(commands.learn, _learning, _own_profile)
+    command(commands.forget, _forgetting, _own_profile)
     command(commands.train, _files, _training, _overrides, _force, _json)
     command(commands.generate, _model, _decoding, _json)
     command(commands.score, _files, _model, _json)
-    command(commands.evaluate, _files, _model, _json)
+    command(commands.evaluate, _files, _model, _keystrokes, _profile, _json)
     command(commands.info, _description, _force, _json)
     command(commands.demo, _demonstration, _force)
     parsed, extra = parser.parse_known_args(arguments)
@@ -71,7 +75,7 @@ def _files(parser: _Parser) -> None:
 
 def _model(parser: _Parser) -> None:
     add = parser.add_argument
-    add("-m", "--model", type=Path, required=True, help="the model file")
+    add("-m", "--model", type=Path, default=None, help="(default: the English model)")
     add("--precision", choices=get_args(Precision), default="int8", help="(default: int8)")
 
 
@@ -83,10 +87,51 @@ def _json(parser: _Parser) -> None:
     parser.flag("--json", "print JSON", dest="as_json", default=False)
 
 
+def _profile(parser: _Parser) -> None:
+    parser.add_argument("--profile", default=None, metavar="NAME", help="use what it has learnt")
+
+
+def _own_profile(parser: _Parser) -> None:
+    parser.add_argument("--profile", required=True, metavar="NAME", help="whose words these are")
+
+
+def _typing(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("text", nargs="?", default="", metavar="TEXT", help="so far; - answers each line of input")
+    add("-k", type=int, default=5, help="how many words (default: 5)")
+    parser.flag("--phrase", "print the likely rest of the phrase instead", default=False)
+
+
+def _personalizing(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("-o", "--output", type=Path, metavar="MODEL", help="(default: FILE's name with .ownword)")
+    add("--base", type=Path, metavar="MODEL", help="start from this (default: the English model)")
+    add("--author", metavar="NAME", help="whose messages to take from a WhatsApp export")
+    add("--profile", metavar="NAME", help="leave out the words that it has forgotten")
+    add("--minutes", type=float, metavar="M", help="the most to take (default: 1, more if long)")
+    add("--seed", type=int, metavar="S", help="for the order of training")
+
+
+def _learning(parser: _Parser) -> None:
+    parser.add_argument("text", metavar="TEXT", help="a finished message, or - for input")
+
+
+def _forgetting(parser: _Parser) -> None:
+    parser.add_argument("words", nargs="+", metavar="WORD")
+    parser.flag("--undo", "allow the words again", default=False)
+
+
+def _keystrokes(parser: _Parser) -> None:
+    parser.flag("--keystrokes", "also count the keys that suggestions save", default=False)
+    about = "with this share of wrong letters, such as 0.05"
+    parser.add_argument("--key-errors", type=float, default=None, metavar="P", help=about)
+
+
 def _training(parser: _Parser) -> None:
     add = parser.add_argument
     add("-o", "--output", type=Path, metavar="MODEL", help="(default: FILE's name with .ownword)")
     add("--valid", type=Path, metavar="FILE", help="validate on this, not on a held-out 5%%")
+    add("--words", type=Path, metavar="FILE", help="the words to suggest (default: the text's)")
     add("--cell", choices=get_args(CellKind), help="(default: lstm)")
     add("--tokens", choices=get_args(TokenKind), help="(default: subword)")
     layout = parser.add_mutually_exclusive_group()
@@ -129,7 +174,7 @@ def _decoding(parser: _Parser) -> None:
 
 def _description(parser: _Parser) -> None:
     add = parser.add_argument
-    add("model", type=Path, metavar="MODEL", help="the model file")
+    add("model", nargs="?", type=Path, default=None, metavar="MODEL", help="(default: English)")
     about = "draw the learning curves as .png, .svg or .pdf (default: MODEL's name with .png)"
     add("--plot", nargs="?", const="", metavar="IMAGE", help=about)
 

@@ -1,23 +1,74 @@
 """What each command does. Its docstring is its help."""
 
+import sys
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Unpack
 
 import ownword
-from ownword.cli.describe import evaluation_rows, model_rows
+from ownword.cli.describe import evaluation_rows, keystroke_rows, model_rows, personal_rows
 from ownword.cli.output import note, show, show_json, show_table
 from ownword.inputs.example import python_reference
-from ownword.inputs.text import gather, lines_of
-from ownword.language.model import DecodingOptions
+from ownword.inputs.text import STANDARD_INPUT, gather, lines_of, read_text
+from ownword.language.model import ENGLISH, DecodingOptions
+from ownword.profile.store import Profile
 from ownword.runtime.session import Precision
+
+
+def suggest(
+    text: str,
+    k: int,
+    phrase: bool,
+    model: Path | None,
+    precision: Precision,
+    profile: str | None,
+    as_json: bool,
+) -> None:
+    """Suggest whole words for the text so far."""
+    session = ownword.load(model, precision, profile=profile).session()
+    is_piped = text == "-"
+    for typed in (line.rstrip("\r\n") for line in sys.stdin) if is_piped else [text]:
+        words = session.suggestions(typed, k)
+        rest = session.phrase(typed) if phrase or as_json else None
+        if as_json:
+            listed = [asdict(word) for word in words]
+            show_json({"text": typed, "suggestions": listed, "phrase": rest and asdict(rest)})
+        elif phrase:
+            show(rest.text if rest else "")
+        elif words or is_piped:
+            show((" " if is_piped else "\n").join(word.text for word in words))
+        sys.stdout.flush()  # a program at the other end waits for each answer
+
+
+def personalize(
+    files: list[Path], as_json: bool, output: Path | None = None, **options: Any
+) -> None:
+    """Adapt a model to one person's writing."""
+    output = output or _named_after(files[0])
+    model = _with_progress(ownword.personalize, files=files, output=output, **options)
+    if as_json:
+        show_json(model.info() | {"path": str(output)})
+    else:
+        show_table(personal_rows(model) | {"saved": f"{output}, which holds private text"})
+
+
+def learn(text: str, profile: str) -> None:
+    """Add a message's words to a profile."""
+    Profile(profile).learn(read_text(STANDARD_INPUT) if text == "-" else text)
+
+
+def forget(words: list[str], undo: bool, profile: str) -> None:
+    """Erase words from a profile, and never suggest them again."""
+    opened = Profile(profile)
+    for word in words:
+        (opened.allow if undo else opened.forget)(word)
 
 
 def train(files: list[Path], as_json: bool, output: Path | None = None, **options: Any) -> None:
     """Train a language model on text files."""
-    name = Path(files[0].resolve().name.removesuffix(".gz")).stem.strip("-") or "model"
-    output = output or Path(name + ".ownword")
-    model = _train_with_progress(files=files, output=output, **options)
+    output = output or _named_after(files[0])
+    model = _with_progress(ownword.train, files=files, output=output, **options)
     if as_json:
         show_json(model.info() | {"path": str(output)})
     else:
@@ -28,7 +79,7 @@ def train(files: list[Path], as_json: bool, output: Path | None = None, **option
 
 
 def generate(
-    model: Path,
+    model: Path | None,
     precision: Precision,
     prompt: str,
     count: int,
@@ -50,7 +101,11 @@ def generate(
 
 
 def score(
-    files: list[Path], model: Path, precision: Precision, as_json: bool, encoding: str | None = None
+    files: list[Path],
+    model: Path | None,
+    precision: Precision,
+    as_json: bool,
+    encoding: str | None = None,
 ) -> None:
     """Print each line's log-probability in nats. Higher is likelier."""
     loaded = ownword.load(model, precision)
@@ -63,22 +118,35 @@ def score(
 
 
 def evaluate(
-    files: list[Path], model: Path, precision: Precision, as_json: bool, encoding: str | None = None
+    files: list[Path],
+    model: Path | None,
+    precision: Precision,
+    keystrokes: bool,
+    key_errors: float | None,
+    profile: str | None,
+    as_json: bool,
+    encoding: str | None = None,
 ) -> None:
     """Measure how well a model predicts a text."""
-    loaded = ownword.load(model, precision)
-    result = loaded.evaluate(files, encoding=encoding)
+    loaded = ownword.load(model, precision, profile=profile)
+    text = gather(files, None, encoding)
+    result = loaded.evaluate(text=text)
+    figures, rows = asdict(result), evaluation_rows(result, loaded)
+    if keystrokes or key_errors is not None:
+        keys = loaded.keystrokes(text=text, key_errors=key_errors or 0)
+        figures["keystroke_savings"] = keys.savings
+        rows |= keystroke_rows(keys)
     if as_json:
-        show_json(asdict(result))
+        show_json(figures)
     else:
-        show_table(evaluation_rows(result, loaded))
+        show_table(rows)
 
 
-def info(model: Path, as_json: bool, plot: str | None = None, force: bool = False) -> None:
+def info(model: Path | None, as_json: bool, plot: str | None = None, force: bool = False) -> None:
     """Describe a model and its training."""
     loaded = ownword.load(model)
     if plot is not None:
-        image = plot or model.stem + ".png"
+        image = plot or (model or ENGLISH).stem + ".png"
         loaded.plot(image, force=force)
         note(f"Drew the learning curves in {image}.")
     if as_json:
@@ -89,14 +157,21 @@ def info(model: Path, as_json: bool, plot: str | None = None, force: bool = Fals
 
 def demo(**options: Any) -> None:
     """Train for 20 seconds on Python's own documentation, and print samples."""
-    model = _train_with_progress(text=python_reference(), layout="lines", **options)
+    model = _with_progress(ownword.train, text=python_reference(), layout="lines", **options)
     show_table(model_rows(model))
     for sample in model.generate(n=5, temperature=0.6, max_tokens=80):
         show("\n" + sample)
 
 
-def _train_with_progress(**arguments: Any) -> ownword.LanguageModel:
+def _named_after(file: Path) -> Path:
+    name = Path(file.resolve().name.removesuffix(".gz")).stem.strip("-") or "model"
+    return Path(name + ".ownword")
+
+
+def _with_progress(
+    make: Callable[..., ownword.LanguageModel], **arguments: Any
+) -> ownword.LanguageModel:
     from ownword.cli.progress import progress_display  # rich would slow the other commands' start
 
     with progress_display() as report:
-        return ownword.train(**arguments, on_progress=report, started=ownword.STARTED)
+        return make(**arguments, on_progress=report, started=ownword.STARTED)

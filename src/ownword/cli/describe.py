@@ -1,6 +1,6 @@
 """Figures in words, for people."""
 
-from ownword import Evaluation, LanguageModel, TrainingReport
+from ownword import Evaluation, Keystrokes, LanguageModel, TrainingReport
 from ownword.language.copying import STRETCH
 
 
@@ -20,6 +20,24 @@ def evaluation_rows(result: Evaluation, model: LanguageModel) -> dict[str, str]:
     }
 
 
+def keystroke_rows(keys: Keystrokes) -> dict[str, str]:
+    counts = f"{keys.pressed:,} keys for {keys.characters:,} characters"
+    return {"keys saved": f"{keys.savings:.1f}% ({counts})"}
+
+
+def personal_rows(model: LanguageModel) -> dict[str, str]:
+    if not (report := model.personal):
+        return {}
+    before, after = report.before, report.after
+    held_out = f"the last {report.held_out_words:,} words"
+    return {
+        "personal text": f"{report.words:,} words, {report.new_words:,} of them new to the base",
+        "judged on": held_out if report.is_reliable else f"{held_out}: too few to rely on",
+        "keys saved": f"{before.keystroke_savings:.1f}% before, {after.keystroke_savings:.1f}% after",
+        "bits per character": f"{before.bits_per_char:.3f} before, {after.bits_per_char:.3f} after",
+    }
+
+
 def model_rows(model: LanguageModel) -> dict[str, str]:
     size, info = model.architecture, model.info()
     embedding = f"embedding {size.embedding}" + (", tied to the output" if size.tied else "")
@@ -27,8 +45,10 @@ def model_rows(model: LanguageModel) -> dict[str, str]:
         "model": f"{size}, {embedding}; {info['parameters']:,} weights",
         "tokens": f"{model.tokenizer.kind}, {size.vocabulary:,} in the vocabulary",
         "layout": "one example a line" if model.layout == "lines" else "one stream",
+        "suggests from": f"{info['words']:,} words",
     }
-    return rows | (_training_rows(model.training, model) if model.training else {})
+    rows |= _training_rows(model.training, model) if model.training else {}
+    return rows | personal_rows(model)
 
 
 def _training_rows(report: TrainingReport, model: LanguageModel) -> dict[str, str]:

@@ -31,7 +31,8 @@ def progress_display() -> Iterator[Callable[[Progress], None]]:
         if progress.check:
             line = f"{progress.fraction:4.0%}  {status}  validation {progress.check.valid_loss:.3f}"
             sample = " ".join(progress.sample.split())
-            note(f"{line}  | {sample[: max(console.width - len(line) - 5, 30)]}")
+            sample = sample[: max(console.width - len(line) - 5, 30)]
+            note(f"{line}  | {sample}" if sample else line)
 
     with bar:
         yield report

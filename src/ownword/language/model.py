@@ -1,19 +1,23 @@
 """A trained language model: what `ownword.load` and `ownword.train` return."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack, overload
 
-from ownword.errors import require
+from ownword.errors import OwnwordError, require
 from ownword.inputs.corpus import Layout, arrange
-from ownword.inputs.text import PathLike, clean, gather
+from ownword.inputs.text import PathLike, clean, gather, lines_of
 from ownword.inputs.tokenizers import END, Tokenizer
 from ownword.language.evaluation import Evaluation, evaluate, score_lines
+from ownword.language.prediction.keystrokes import Keystrokes, count_keystrokes
+from ownword.language.prediction.lexicon import Lexicon
+from ownword.language.prediction.network import Network
+from ownword.language.prediction.session import Session, Suggestion
 from ownword.language.prompt import Prompt
-from ownword.language.report import TrainingReport
-from ownword.modelfile import FORMAT_VERSION, Arrays, Graph, ModelFile
+from ownword.language.report import PersonalReport, TrainingReport
+from ownword.modelfile import FORMAT_VERSION, Arrays, Graph, ModelFile, nested, under
 from ownword.networks.settings import Architecture
 from ownword.output import check_writable
 from ownword.runtime.decoding import Decoder
@@ -22,6 +26,8 @@ from ownword.runtime.session import Precision
 from ownword.runtime.stepper import Stepper
 
 KIND = "language model"
+ENGLISH = Path(__file__).with_name("english.ownword")
+_LEXICON = "lexicon/"
 _SAMPLES_AT_ONCE = 256
 _WORTH_SPREADING = 1_500_000  # weights; for fewer, waking other cores costs more than it saves
 
@@ -47,6 +53,34 @@ class LanguageModel:
     graphs: dict[str, Graph]
     training: TrainingReport | None = None
     precision: Precision = "int8"
+    lexicon: Lexicon | None = None
+    personal: PersonalReport | None = None
+
+    def suggest(self, text: str, k: int = 5) -> list[str]:
+        """The likeliest whole words, to finish the one being typed or to come next."""
+        return self._session.suggest(text, k)
+
+    def suggestions(self, text: str, k: int = 5) -> list[Suggestion]:
+        """The same words, each with its probability and the span that it replaces."""
+        return self._session.suggestions(text, k)
+
+    def phrase(self, text: str) -> Suggestion | None:
+        """Two or more words to go on with, if the model is confident of them all."""
+        return self._session.phrase(text)
+
+    def session(self) -> Session:
+        """Those three methods, for one typist who waits for no other."""
+        return Session(self._network, self.known_words)
+
+    def known_words(self) -> Lexicon:
+        if not self.lexicon:
+            raise OwnwordError("this model has no list of words to suggest; train it again")
+        return self.lexicon
+
+    def with_lexicon(self, lexicon: Lexicon) -> "LanguageModel":
+        """The same network, with these words and no others."""
+        parts = {part.name: getattr(self, part.name) for part in fields(LanguageModel)}
+        return replace(LanguageModel(**parts), lexicon=lexicon)
 
     @overload
     def generate(self, prompt: str = "", **options: Unpack[DecodingOptions]) -> str: ...
@@ -115,6 +149,18 @@ class LanguageModel:
         whole = arrange(gather(files, text, encoding), self.layout)
         return evaluate(self._step, self.tokenizer, self.layout, whole)
 
+    def keystrokes(
+        self,
+        files: PathLike | Iterable[PathLike] | None = None,
+        *,
+        text: str | Iterable[str] | None = None,
+        encoding: str | None = None,
+        key_errors: float = 0,
+    ) -> Keystrokes:
+        """The keys that five suggestions save on each line, if this share of letters is wrong."""
+        lines = lines_of(gather(files, text, encoding))
+        return count_keystrokes(self.session().suggest, lines, key_errors)
+
     def info(self) -> dict[str, Any]:
         """What the model is and how it was trained, ready for JSON."""
         return {
@@ -124,7 +170,9 @@ class LanguageModel:
             "parameters": sum(weight.size for weight in self.weights.values()),
             "tokens": self.tokenizer.kind,
             "layout": self.layout,
+            "words": len(self.lexicon.forms_of) if self.lexicon else 0,
             "training": self.training and asdict(self.training),
+            "personal": self.personal and asdict(self.personal),
         }
 
     def plot(self, path: PathLike, *, force: bool = False) -> None:
@@ -138,27 +186,34 @@ class LanguageModel:
         self.as_file().write(Path(path))
 
     def as_file(self) -> ModelFile:
+        words, word_arrays = self.lexicon.saved() if self.lexicon else (None, {})
         description = {
             "architecture": asdict(self.architecture),
             "tokenizer": self.tokenizer.as_json(),
             "layout": self.layout,
             "training": self.training and asdict(self.training),
+            "lexicon": words,
+            "personal": self.personal and asdict(self.personal),
         }
-        return ModelFile(KIND, description, self.weights, self.graphs)
+        arrays = self.weights | nested(_LEXICON, word_arrays)
+        return ModelFile(KIND, description, arrays, self.graphs)
 
     @classmethod
-    def load(cls, path: PathLike, precision: Precision = "int8") -> Self:
-        file = ModelFile.read(Path(path), KIND)
+    def load(cls, path: PathLike | None = None, precision: Precision = "int8") -> Self:
+        file = ModelFile.read(ENGLISH if path is None else Path(path), KIND)
         require(precision in file.graphs, f"precision must be one of: {', '.join(file.graphs)}")
         saved = file.description
+        words, personal = saved.get("lexicon"), saved.get("personal")  # format 1 has neither
         return cls(
             Architecture(**saved["architecture"]),
             Tokenizer.from_json(saved["tokenizer"]),
             saved["layout"],
-            file.weights,
+            {name: array for name, array in file.weights.items() if not name.startswith(_LEXICON)},
             file.graphs,
             saved["training"] and TrainingReport.from_json(saved["training"]),
             precision,
+            words and Lexicon.from_saved(words, under(_LEXICON, file.weights)),
+            personal and PersonalReport.from_json(personal),
         )
 
     def __repr__(self) -> str:
@@ -179,6 +234,14 @@ class LanguageModel:
     def _step(self) -> Stepper:
         """One core a call. Scoring runs such calls side by side."""
         return Stepper(self.graphs[self.precision], self.weights)
+
+    @cached_property
+    def _network(self) -> Network:
+        return Network(self._step, self.tokenizer, self.layout, self.architecture.active_weights)
+
+    @cached_property
+    def _session(self) -> Session:
+        return self.session()
 
     @cached_property
     def _decoder(self) -> Decoder:

@@ -7,6 +7,7 @@ from ownword.language.evaluation import Evaluation
 from ownword.training.settings import Check
 
 _FEWEST_RELIABLE = 5000  # held-out characters
+_FEWEST_RELIABLE_WORDS = 500
 
 
 @dataclass(frozen=True)
@@ -31,4 +32,31 @@ class TrainingReport:
         parts = dict(saved)
         parts["history"] = [Check(**check) for check in saved["history"]]
         parts["validation"] = Evaluation(**saved["validation"])
+        return cls(**parts)
+
+
+@dataclass(frozen=True)
+class Figures:
+    """How a model does on a person's held-out lines."""
+
+    keystroke_savings: float  # percent
+    bits_per_char: float
+
+
+@dataclass(frozen=True)
+class PersonalReport:
+    words: int  # of the person's writing
+    new_words: int  # different ones that the base did not know
+    held_out_words: int
+    before: Figures
+    after: Figures
+
+    @property
+    def is_reliable(self) -> bool:
+        return self.held_out_words >= _FEWEST_RELIABLE_WORDS
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> Self:
+        parts = dict(saved)
+        parts["before"], parts["after"] = Figures(**saved["before"]), Figures(**saved["after"])
         return cls(**parts)

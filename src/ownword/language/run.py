@@ -13,9 +13,11 @@ from ownword.language.model import LanguageModel
 from ownword.language.plan import Plan, make_plan
 from ownword.language.report import TrainingReport
 from ownword.language.setup import Setup
-from ownword.language.task import NextToken, step_graphs
-from ownword.modelfile import Arrays, ModelFile
+from ownword.language.task import NextToken, step_graphs, token_counts
+from ownword.modelfile import Arrays, ModelFile, halved
 from ownword.networks.cells import CELLS
+from ownword.networks.language import LanguageNetwork
+from ownword.networks.softmax import SampledSoftmax
 from ownword.training.checkpoint import checkpoint_of, restore
 from ownword.training.destination import Destination
 from ownword.training.hardware import training_speed
@@ -40,9 +42,13 @@ class Run:
         )
         self.check_text = setup.validation(plan.check_tokens)
         self.closing_text = setup.validation(plan.closing_tokens)
-        task = NextToken(plan, self.batches, self._judge)
+        counts = token_counts(setup.ids, len(setup.tokenizer))
+        network = LanguageNetwork(plan.architecture, plan.dropout)
+        network.output.bias.data = (counts / counts.sum()).log()  # start from frequencies
+        softmax = SampledSoftmax(counts, plan.softmax_size)
+        task = NextToken(network, self.batches, softmax, self._judge)
         # The graphs hold no weights, so one export serves every check and the saved model.
-        self.graphs = step_graphs(task.network)
+        self.graphs = step_graphs(network)
         self.trainer = Trainer(task, plan.recipe)
         self.deadline = self._deadline()
         if checkpoint:
@@ -74,7 +80,7 @@ class Run:
         return model
 
     def _best_model(self, finished: bool) -> LanguageModel:
-        model, record = self._model(self.trainer.best_weights), self.trainer.record
+        model, record = self._model(halved(self.trainer.best_weights)), self.trainer.record
         training = TrainingReport(
             finished=finished,
             seconds=record.seconds,
@@ -87,7 +93,7 @@ class Run:
             copied=copied_share(model, self.setup.corpus.train),
             history=record.history,
         )
-        return replace(model, training=training)
+        return replace(model, training=training, lexicon=self.setup.lexicon)
 
     def _new_plan(self) -> Plan:
         options, deadline, work = self.setup.options, self._deadline(), 0.0

@@ -11,6 +11,9 @@ from ownword.inputs.corpus import Corpus, Layout, arrange, excerpt, guess_layout
 from ownword.inputs.tokenizers import TOKENIZERS, Ids, Tokenizer
 from ownword.language.options import DEFAULT_MINUTES, TrainOptions
 from ownword.language.plan import vocabulary_size
+from ownword.language.prediction.lexicon import Lexicon
+
+_LISTED_A_MINUTE = 4_000_000  # characters to list the words of, in a few percent of the time
 
 log = logging.getLogger(__name__)
 
@@ -24,12 +27,18 @@ class Setup:
     fingerprint: str  # of the text, to refuse resuming with another
     tokenizer: Tokenizer
     ids: Ids
+    lexicon: Lexicon
 
     @classmethod
     def prepare(
-        cls, text: str, valid: str | None, options: TrainOptions, saved: dict[str, Any] | None
+        cls,
+        text: str,
+        valid: str | None,
+        words: str | None,
+        options: TrainOptions,
+        saved: dict[str, Any] | None,
     ) -> Self:
-        """`saved` is `as_json` of the run to resume, if there is one."""
+        """`words` are the only ones to suggest; `saved` is `as_json` of a run to resume."""
         fingerprint = hashlib.sha256(f"{text}\0{valid}".encode()).hexdigest()
         if saved:
             require(
@@ -59,7 +68,9 @@ class Setup:
             f"{len(ids):,} {kind} tokens to learn from, {len(tokenizer):,} in the vocabulary; "
             f"{len(corpus.valid):,} characters to validate on."
         )
-        return cls(options, layout, seed, corpus, fingerprint, tokenizer, ids)
+        listed = excerpt(text, layout, round(_LISTED_A_MINUTE * minutes)) if minutes else text
+        lexicon = Lexicon.learn(listed, tokenizer, only=words)
+        return cls(options, layout, seed, corpus, fingerprint, tokenizer, ids, lexicon)
 
     def validation(self, tokens: int) -> str:
         """About so many tokens of held-out text, or of training text if there is none."""

@@ -3,13 +3,11 @@
 import math
 from collections.abc import Callable
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ownword.inputs.tokenizers import END
+from ownword.inputs.tokenizers import END, Ids
 from ownword.language.batches import Batches
-from ownword.language.plan import Plan
 from ownword.modelfile import Arrays, Graph
 from ownword.networks.language import LanguageNetwork
 from ownword.networks.softmax import SampledSoftmax
@@ -26,18 +24,19 @@ class NextToken(Task):
     network: LanguageNetwork
 
     def __init__(
-        self, plan: Plan, batches: Batches, judge: Callable[[Arrays], tuple[float, str]]
+        self,
+        network: LanguageNetwork,
+        batches: Batches,
+        softmax: SampledSoftmax,
+        judge: Callable[[Arrays], tuple[float, str]],
     ) -> None:
         super().__init__()
-        vocabulary = plan.architecture.vocabulary
-        counts = torch.from_numpy(np.bincount(batches.ids, minlength=vocabulary)) + 0.1
-        self.network = LanguageNetwork(plan.architecture, plan.dropout)
-        self.network.output.bias.data = (counts / counts.sum()).log()  # start from frequencies
-        self.softmax = SampledSoftmax(counts, plan.softmax_size)
+        self.network = network
+        self.softmax = softmax
         self.batches = batches
         self.judge = judge
         self.state: Tensor = nn.Buffer(self.network.initial_state(batches.batch))
-        self.hopeless_loss = 10 + 3 * math.log(vocabulary)
+        self.hopeless_loss = 10 + 3 * math.log(network.architecture.vocabulary)
 
     def matrices(self) -> list[Tensor]:
         layers = [*self.network.layers.parameters(), *self.network.projection.parameters()]
@@ -54,6 +53,11 @@ class NextToken(Task):
 
     def validate(self, weights: Arrays) -> tuple[float, str]:
         return self.judge(weights)
+
+
+def token_counts(ids: Ids, vocabulary: int) -> Tensor:
+    """How often each token occurs, and never quite zero."""
+    return torch.bincount(torch.from_numpy(ids), minlength=vocabulary) + 0.1
 
 
 def step_graphs(network: LanguageNetwork) -> dict[str, Graph]:

@@ -21,6 +21,7 @@ def train(
     text: str | Iterable[str] | None = None,
     valid: PathLike | None = None,
     valid_text: str | Iterable[str] | None = None,
+    words: PathLike | None = None,
     encoding: str | None = None,
     resume: bool = False,
     force: bool = False,
@@ -39,20 +40,21 @@ def train(
     require_extra("train", "torch", "onnx")
 
     sources = None if files is None else as_paths(files)
-    held_out = [] if valid is None else as_paths(valid)
+    apart = as_paths(path for path in (valid, words) if path is not None)
     destination = checkpoint = None
     if output is not None:
-        inputs = {path.resolve() for path in [*(sources or []), *held_out]}
+        inputs = {path.resolve() for path in [*(sources or []), *apart]}
         require(Path(output).resolve() not in inputs, f"{output} is an input; save elsewhere")
         destination = Destination(Path(output), resume=resume, force=force)
         checkpoint = destination.resumed
 
     written = [destination.model, destination.checkpoint] if destination else []
-    whole = gather(sources, text, encoding, excluding=[*held_out, *written])
+    whole = gather(sources, text, encoding, excluding=[*apart, *written])
     has_validation = valid is not None or valid_text is not None
     validation = gather(valid, valid_text, encoding) if has_validation else None
     earlier = checkpoint.description["setup"] if checkpoint else None
-    setup = Setup.prepare(whole, validation, chosen, earlier)
+    allowed = None if words is None else gather(words, None, encoding)
+    setup = Setup.prepare(whole, validation, allowed, chosen, earlier)
 
     from ownword.language.run import Run
     from ownword.training.hardware import isolated

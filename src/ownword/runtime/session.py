@@ -3,6 +3,8 @@
 import os
 from typing import Literal
 
+import numpy as np
+
 from ownword.modelfile import Arrays, Graph
 from ownword.runtime.quantize import INT8_SUFFIX, SCALE_SUFFIX, quantize
 
@@ -23,6 +25,8 @@ def open_session(graph: Graph, weights: Arrays, *, parallel: bool) -> onnxruntim
         if name.endswith(INT8_SUFFIX):
             matrix = name.removesuffix(INT8_SUFFIX)
             arrays[name], arrays[matrix + SCALE_SUFFIX] = quantize(weights[matrix])
+        elif not name.endswith(SCALE_SUFFIX):
+            arrays[name] = np.asarray(weights[name], np.float32)
     values = [onnxruntime.OrtValue.ortvalue_from_numpy(arrays[name]) for name in graph.weights]
     options = onnxruntime.SessionOptions()
     options.add_external_initializers(graph.weights, values)  # copied as the session opens

@@ -5,30 +5,22 @@ from typing import Any
 
 import torch
 
-from ownword.modelfile import Arrays, ModelFile
+from ownword.modelfile import ModelFile, nested, under
 from ownword.training.loop import Record, Trainer
 from ownword.training.settings import Check
 
 
 def checkpoint_of(trainer: Trainer, description: dict[str, Any]) -> ModelFile:
     arrays = {f"trainer/{name}": value.numpy() for name, value in trainer.state_dict().items()}
-    arrays |= {f"best/{name}": value for name, value in trainer.best_weights.items()}
+    arrays |= nested("best/", trainer.best_weights)
     arrays["random"] = torch.get_rng_state().numpy()
     return ModelFile("checkpoint", description | {"record": asdict(trainer.record)}, arrays)
 
 
 def restore(trainer: Trainer, checkpoint: ModelFile) -> None:
-    state = _under("trainer/", checkpoint.weights)
+    state = under("trainer/", checkpoint.weights)
     trainer.load_state_dict({name: torch.from_numpy(value) for name, value in state.items()})
-    trainer.best_weights = _under("best/", checkpoint.weights)
+    trainer.best_weights = under("best/", checkpoint.weights)
     torch.set_rng_state(torch.from_numpy(checkpoint.weights["random"]))
     record = checkpoint.description["record"]
     trainer.record = Record(**record | {"history": [Check(**check) for check in record["history"]]})
-
-
-def _under(prefix: str, arrays: Arrays) -> Arrays:
-    return {
-        name.removeprefix(prefix): array
-        for name, array in arrays.items()
-        if name.startswith(prefix)
-    }

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
-from onnx import NodeProto, TensorProto, helper, numpy_helper
-from onnx.helper import make_node
+from onnx import NodeProto, TensorProto, numpy_helper
+from onnx.helper import make_node, make_opsetid
 from torch import Tensor, nn
 
 from ownword.modelfile import Arrays, Graph
@@ -108,7 +108,7 @@ def _use_int8_products(
     del model.graph.node[:]
     model.graph.node.extend(nodes)
     model.graph.initializer.extend(numpy_helper.from_array(v, k) for k, v in _CONSTANTS.items())
-    model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
+    model.opset_import.append(make_opsetid("com.microsoft", 1))
 
 
 def _int8_product(x: str, weight: str, bias: str, y: str) -> Iterator[NodeProto]:

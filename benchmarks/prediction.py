@@ -1,0 +1,128 @@
+"""Keys saved, time for each key, and grammar, for the English model and personal ones."""
+
+import json
+import time
+from functools import cache
+
+import numpy as np
+import torch
+from baselines.trigram import Trigrams
+from commands import ownword as command
+
+import ownword
+from ownword.inputs.text import gather, lines_of
+from ownword.language.prediction.keystrokes import count_keystrokes
+from ownword.language.prediction.network import Network
+from ownword.networks.language import LanguageNetwork
+from ownword.runtime.stepper import Stepper
+
+WRITERS = ["chat_a", "chat_b", "chat_c", "pepys_1660", "stewart_letters"]
+
+
+def keys(args):
+    model = ownword.load()
+    trigram = _trigrams(args.data).suggester(_lines(args.data / "aac/train.txt"))
+    for name in ("aac/test.txt", "enron_mobile/simple.txt"):
+        lines = _lines(args.data / name)
+        yield {
+            "Text": name,
+            "Trigram": _saved(trigram, lines),
+            "ownword": _saved(model.suggest, lines),
+            "Trigram, 5% key errors": _saved(trigram, lines, 0.05),
+            "ownword, 5% key errors": _saved(model.suggest, lines, 0.05),
+        }
+
+
+def writers(args):
+    messages = _lines(args.data / "aac/test.txt")
+    for name in WRITERS:
+        earlier, later = _split(args.data, name)
+        text, path = args.folder / f"{name}.txt", args.folder / f"{name}.ownword"
+        text.write_text("\n".join(earlier), encoding="utf-8")
+        seconds, _ = command("personalize", text, "-o", path, "--seed", 1, "--force")
+        model = ownword.load(path)
+        yield {
+            "Writer": name,
+            "Words": f"{model.personal.words:,}",
+            "Seconds": f"{seconds:.0f}",
+            "Trigram": _saved(_trigrams(args.data).suggester(earlier), later),
+            "ownword": _saved(model.suggest, later),
+            "aac/test.txt afterwards": _saved(model.suggest, messages),
+        }
+
+
+def latency(args):
+    model, lines = ownword.load(), _lines(args.data / "enron_mobile/simple.txt")[:300]
+    long_text = " ".join(" ".join(_lines(args.data / "writers/chat_a.txt")).split()[:10_000]) + " "
+    session = model.session()
+    predictors = {
+        "ownword": model.suggest,
+        "ownword, after 10,000 words": lambda typed: session.suggest(long_text + typed),
+        "The same search and weights in eager PyTorch": _in_pytorch(model).suggest,
+        "Trigram": _trigrams(args.data).suggester(_lines(args.data / "aac/train.txt")),
+    }
+    if (personal := args.folder / "pepys_1660.ownword").exists():
+        predictors["ownword, personalised"] = ownword.load(personal).suggest
+    for name, suggest in predictors.items():
+        median, slow = np.percentile(_milliseconds(suggest, lines), [50, 99])
+        yield {"Predictor": name, "Median, ms": f"{median:.2f}", "99th percentile": f"{slow:.1f}"}
+
+
+def grammar(args):
+    model, shares = ownword.load(), []
+    for path in sorted(args.data.glob("blimp/*")):
+        if "subject_verb" in path.name or "distractor" in path.name:
+            pairs = [json.loads(line) for line in _lines(path)]
+            good, bad = ([pair[f"sentence_{kind}"] for pair in pairs] for kind in ("good", "bad"))
+            shares.append(np.mean(np.greater(model.score(good), model.score(bad))))
+            yield {"Pairs": path.stem, "Right": f"{shares[-1]:.1%}"}
+    yield {"Pairs": "All six", "Right": f"{np.mean(shares):.1%}"}
+
+
+def _lines(path):
+    return [line.strip() for line in lines_of(gather(path, None)) if line.strip()]
+
+
+def _split(data, writer):
+    lines = _lines(data / f"writers/{writer}.txt")
+    return lines[: len(lines) * 4 // 5], lines[len(lines) * 4 // 5 :]
+
+
+@cache
+def _trigrams(data):
+    people = [_lines(data / "aac/train.txt"), *(_split(data, name)[0] for name in WRITERS)]
+    return Trigrams(_lines(data / "base"), people)
+
+
+def _saved(suggest, lines, key_errors=0):
+    return f"{count_keystrokes(suggest, lines, key_errors).savings:.1f}"
+
+
+def _milliseconds(suggest, lines):
+    suggest("")  # the first key also loads the model
+    times = []
+
+    def timed(typed):
+        start = time.perf_counter()
+        words = suggest(typed)
+        times.append(1000 * (time.perf_counter() - start))
+        return words
+
+    count_keystrokes(timed, lines)
+    return times
+
+
+def _in_pytorch(model):
+    network = LanguageNetwork(model.architecture).eval()
+    weights = {name: torch.tensor(weight) for name, weight in model.weights.items()}
+    network.load_state_dict(weights, strict=False)  # the output matrix is the embedding
+
+    class TorchStepper(Stepper):
+        @torch.inference_mode()
+        def __call__(self, tokens, state):
+            outputs = network.step(torch.from_numpy(tokens), torch.from_numpy(state))
+            return tuple(output.numpy() for output in outputs)
+
+    step = TorchStepper(model.graphs["int8"], model.weights)
+    size = model.architecture.active_weights
+    return ownword.Session(Network(step, model.tokenizer, model.layout, size), model.known_words)

@@ -1,0 +1,122 @@
+"""Personalising a model. The quick refusals come first, before PyTorch is imported."""
+
+import logging
+import secrets
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from ownword.errors import OwnwordError, require, require_extra
+from ownword.inputs.text import PathLike, as_paths, gather
+from ownword.inputs.words import words_of
+from ownword.inputs.writing import WritingReader
+from ownword.language.model import LanguageModel
+from ownword.language.options import TrainOptions
+from ownword.language.personal.writing import Writing
+from ownword.language.prediction.lexicon import Lexicon
+from ownword.language.report import Figures, PersonalReport
+from ownword.output import check_writable
+from ownword.training.settings import Progress
+
+_WORDS_A_MINUTE = 200_000  # by default, more text is given more time
+ADAPTED_STRENGTH = 0.6  # of the count model, beside a network that has learnt the same text
+_WEAKER_STRENGTHS = (1.0, 0.3, 0.03, 0.0001)
+
+log = logging.getLogger(__name__)
+
+
+def personalize(
+    files: PathLike | Iterable[PathLike] | None = None,
+    output: PathLike | None = None,
+    *,
+    text: str | Iterable[str] | None = None,
+    base: PathLike | LanguageModel | None = None,
+    author: str | None = None,
+    leave_out: Collection[str] = (),
+    minutes: float | None = None,
+    seed: int | None = None,
+    encoding: str | None = None,
+    force: bool = False,
+    on_progress: Callable[[Progress], None] | None = None,
+    started: float | None = None,
+) -> LanguageModel:
+    """Adapt `base`, or the English model, to a person's writing, and return the result.
+
+    The words in `leave_out` are neither learnt nor suggested. With `output` the model is saved.
+    """
+    started = started or time.monotonic()
+    seed = TrainOptions(minutes=minutes, seed=seed).seed
+    require_extra("train", "torch", "onnx")
+    sources = None if files is None else as_paths(files)
+    written = [] if output is None else [Path(output)]
+    for path in written:
+        inputs = {source.resolve() for source in sources or []}
+        require(path.resolve() not in inputs, f"{path} is an input; save elsewhere")
+        check_writable(path, replace=force)
+    start = base if isinstance(base, LanguageModel) else LanguageModel.load(base)
+    start = start.with_lexicon(start.known_words().without(leave_out))
+
+    reader = WritingReader(author)
+    whole = gather(sources, text, encoding, excluding=written, read=reader)
+    reader.require_author_found()
+    writing = Writing.prepare(whole, leave_out)
+    log.info(
+        f"Learning from {writing.words:,} words in {len(writing.earlier + writing.latest):,} lines."
+    )
+
+    judging = time.monotonic()
+    before = _figures(start, writing.latest)
+    # Still to come after training: the same again, and making the word list twice.
+    closing = 1.2 * (time.monotonic() - judging) + 2.5 + writing.words * 6e-6
+    deadline = started + 60 * (minutes or max(writing.words / _WORDS_A_MINUTE, 1)) - closing
+
+    from ownword.language.personal.adapt import adapt
+
+    seed = secrets.randbelow(2**31) if seed is None else seed
+    adapted = adapt(start, writing, seed, started, deadline, on_progress or (lambda _: None))
+    model = _first_no_worse(start, adapted, writing, before)
+    for path in written:
+        model.save(path, force=force)
+    return model
+
+
+def _first_no_worse(
+    base: LanguageModel, adapted: LanguageModel | None, writing: Writing, before: Figures
+) -> LanguageModel:
+    """Back off towards the base until the held-out lines cost no more keys than they did."""
+    for network, strength in _candidates(base, adapted):
+        trial = replace(network, lexicon=_with_lines(network, writing.earlier, strength))
+        after = _figures(trial, writing.latest)
+        if (
+            after.keystroke_savings >= before.keystroke_savings
+            and after.bits_per_char <= before.bits_per_char
+        ):
+            if network is base:
+                log.info("Training did not help on the held-out lines, so only words are added.")
+            lexicon = _with_lines(network, writing.earlier + writing.latest, strength)
+            new_words = len(lexicon.forms_of) - len(base.known_words().forms_of)
+            held_out = len(words_of("\n".join(writing.latest)))
+            report = PersonalReport(writing.words, new_words, held_out, before, after)
+            return replace(network, lexicon=lexicon, personal=report)
+    raise OwnwordError(
+        "the base predicts this writing better than any personal model did, so nothing was "
+        "saved; give more of it"
+    )
+
+
+def _candidates(
+    base: LanguageModel, adapted: LanguageModel | None
+) -> Iterator[tuple[LanguageModel, float]]:
+    if adapted:
+        yield adapted, ADAPTED_STRENGTH
+    for strength in _WEAKER_STRENGTHS:
+        yield base, strength
+
+
+def _with_lines(model: LanguageModel, lines: list[str], strength: float) -> Lexicon:
+    return model.known_words().with_writing("\n".join(lines), model.tokenizer, strength)
+
+
+def _figures(model: LanguageModel, lines: list[str]) -> Figures:
+    return Figures(model.keystrokes(text=lines).savings, model.evaluate(text=lines).bits_per_char)

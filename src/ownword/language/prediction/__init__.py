@@ -1,0 +1,1 @@
+"""Suggesting whole words to someone who is typing."""

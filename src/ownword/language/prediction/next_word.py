@@ -1,0 +1,128 @@
+"""Which word comes next, at one place in a text.
+
+The network predicts tokens, and a word may be several. One step gives every word's first token,
+and words that share it are first told apart by how common they are. Further steps are spent only
+on the few words that are then in the running.
+"""
+
+from dataclasses import dataclass
+from operator import attrgetter
+
+import numpy as np
+
+from ownword.inputs.tokenizers import END
+from ownword.language.prediction.lexicon import Lexicon, Place
+from ownword.language.prediction.network import Network, Reading
+from ownword.language.prediction.spellings import Path
+from ownword.runtime.stepper import Floats, Indices
+
+SURE = 0.9  # a word with this share of its branch needs no more steps
+SPARE = 16  # words kept beyond those asked for, as further steps reorder them
+TYPED = 1.0
+
+
+@dataclass(slots=True)
+class _Form:
+    """One way to write a candidate, read as far as some of its tokens."""
+
+    index: int
+    probability: float
+    share: float  # of all the words that begin with those tokens
+    branch: Path  # those tokens
+
+
+@dataclass(slots=True)
+class _Candidate:
+    forms: list[_Form]
+    fit: float  # to the letters typed
+    score: float  # the fit times the probability, from the histories and all its forms
+
+    def likeliest(self) -> _Form:
+        return max(self.forms, key=attrgetter("probability"))
+
+
+class NextWord:
+    def __init__(
+        self, network: Network, lexicon: Lexicon, reading: Reading, place: Place, line: str
+    ) -> None:
+        """`reading` is the network's state after `line`, the text before the word."""
+        self._network, self._lexicon, self._place = network, lexicon, place
+        self._spellings = spellings = lexicon.spellings[place]
+        self._branches: dict[Path, Reading] = {(): reading}
+        self._guesses = reading.next_token.take(spellings.first_tokens) * spellings.first_shares
+        self.goes_on = min(float(self._guesses.sum()), 1.0)  # with a word, not an end or a comma
+        self._network_weight = 1 / (self.goes_on + 1e-30)
+        self._blend = self._guesses * np.float32(self._network_weight)
+        for history in lexicon.histories:
+            self._network_weight *= history.mix_into(self._blend, lexicon.ids_in(line))
+
+    def likeliest(self, typed: str, count: int) -> list[tuple[str, float]]:
+        """The best words, given their first letters, each with its probability."""
+        lexicon = self._lexicon
+        forms, fit = lexicon.letters.matching(typed)
+        scores = self._blend.take(forms) * fit if typed else self._blend
+        top = _largest(scores, count + SPARE)
+        words = [lexicon.words[form] for form in forms[top].tolist()]
+        fits = dict(zip(words, fit[top].tolist(), strict=True))
+        if typed in fits:
+            fits[typed] *= TYPED
+        candidates = [self._candidate(word, fit) for word, fit in fits.items()]
+        others = max(float(scores.sum()) - sum(map(_score, candidates)), 0)
+        self._sharpen(candidates, count)
+        total = others + sum(map(_score, candidates)) + 1e-300
+        return [
+            (
+                lexicon.written(lexicon.forms[best.likeliest().index], self._place),
+                best.score / total,
+            )
+            for best in _leaders(candidates, count)
+        ]
+
+    def _candidate(self, word: str, fit: float) -> _Candidate:
+        shares, tokens = self._spellings.first_shares, self._spellings.first_tokens
+        indices = self._lexicon.forms_of[word]
+        forms = [
+            _Form(i, self._guesses.item(i), shares.item(i), (tokens.item(i),)) for i in indices
+        ]
+        return _Candidate(forms, fit, fit * sum(map(self._blend.item, indices)))
+
+    def _sharpen(self, candidates: list[_Candidate], count: int) -> None:
+        """Earlier keys leave steps to reuse, but never change which are taken."""
+        for _ in range(self._network.affordable_steps):
+            leaders = map(_Candidate.likeliest, _leaders(candidates, count))
+            unsure = {
+                form.branch for form in leaders if form.share < SURE and form.branch[-1] != END
+            }
+            if not unsure:
+                return
+            if new := [branch for branch in unsure if branch not in self._branches]:
+                before = [self._branches[branch[:-1]] for branch in new]
+                after = self._network.within_words([branch[-1] for branch in new], before)
+                self._branches.update(zip(new, after, strict=True))
+            for candidate in candidates:
+                for form in candidate.forms:
+                    if form.branch in unsure:
+                        self._deepen(candidate, form)
+
+    def _deepen(self, candidate: _Candidate, form: _Form) -> None:
+        """Put the network's odds of the form's next token in place of the counts'."""
+        token, share = self._spellings.at(form.index, depth=len(form.branch))
+        factor = self._branches[form.branch].next_token.item(token) * share / form.share
+        change = candidate.fit * self._network_weight * form.probability * (factor - 1)
+        candidate.score = max(candidate.score + change, 0)
+        form.probability, form.share = form.probability * factor, share
+        form.branch += (token,)
+
+
+_score = attrgetter("score")
+
+
+def _leaders(candidates: list[_Candidate], count: int) -> list[_Candidate]:
+    return sorted(candidates, key=_score, reverse=True)[:count]
+
+
+def _largest(scores: Floats, count: int) -> Indices:
+    """Their indices, in order. A glance at some scores rules out nearly all the rest."""
+    glance = np.sort(scores[: 50 * count])  # the commonest words come first
+    (rivals,) = np.nonzero(scores >= (glance[-count] if len(glance) >= count else 0))
+    return np.sort(rivals[np.argsort(-scores[rivals], kind="stable")[:count]])

@@ -1,0 +1,1 @@
+"""What is learnt about one person as they type."""
