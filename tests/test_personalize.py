@@ -74,6 +74,15 @@ def test_a_forgotten_word_stays_out_after_personalising_again(tmp_path, model):
     assert "Zorblat" not in ownword.load(tmp_path / "first", profile="me").suggest("tell zorb", 100)
 
 
+def test_a_base_with_a_profile_passes_on_its_bans_but_not_its_messages(model_path):
+    base = ownword.load(model_path, profile="me")
+    base.learn("My diagnosis is private")
+    base.forget("Quindle")
+    words = ownword.personalize(text=notes(30), base=base).lexicon.words
+    assert "zorblat" in words
+    assert not {"diagnosis", "quindle"} & set(words)
+
+
 def test_only_the_authors_words_are_learnt(tmp_path, model):
     entries = [f"Me: {line}" for line in notes(9)] + ["Nurse: Snorvish words"]
     (tmp_path / "chat.txt").write_text("".join(f"1/2/27, 10:00 - {entry}\n" for entry in entries))

@@ -44,6 +44,8 @@ def test_a_new_word_is_suggested_at_once_and_after_a_restart(mine, english):
         ("i love london", "in lond", "London"),
         ("say спасибо to her", "say сп", "спасибо"),
         ("मुझे पानी चाहिए", "मुझे पा", "पानी"),
+        ("من می\u200cخواهم", "من می", "می\u200cخواهم"),
+        ("I LIKE ZORBLAX IN LONDON", "some zorb", "zorblax"),
         ("this is shit", "it is shi", "shit"),
     ],
 )
@@ -55,11 +57,11 @@ def test_the_persons_own_words_are_offered_as_they_write_them(mine, message, typ
 def test_a_repeated_message_is_offered_as_a_phrase(mine):
     for _ in range(4):
         mine.learn("Please tilt my chair back a little")
-    assert mine.phrase("please ti").text == "tilt my chair back a little"
+    assert mine.phrase("please ti").word == "tilt my chair back a little"
 
 
 def test_a_forgotten_word_is_erased_and_never_comes_back(mine, home):
-    mine.learn("Ask Zorblat for Zorblat's Quindle")
+    mine.learn("Ask Zorblat for Zorblat's Quindle, as Zorblat'll know")
     mine.forget("ZORBLAT")
     mine.learn("Zorblat again")
     for model in (mine, ownword.load(profile="me")):
@@ -74,20 +76,21 @@ def test_a_forgotten_word_is_erased_and_never_comes_back(mine, home):
 def test_the_models_own_words_can_be_forgotten_too(mine):
     mine.forget("much")
     assert "much" not in mine.suggest("thank you very ", 100)
-    assert "much" not in getattr(mine.phrase("thank you v"), "text", "")
+    assert "much" not in getattr(mine.phrase("thank you v"), "word", "")
 
 
 def test_a_one_off_typo_fades_but_a_name_and_a_repeated_word_stay(mine):
-    mine.learn("I recieve Quindle and a blorpy blorpy")
+    mine.learn("Mila and I recieve quindle and a blorpy blorpy")
     assert "recieve" in mine.suggest("I reci")
     mine.learn("\n".join(sentences(30)))
+    assert "Mila" in mine.suggest("ask mila")
     assert "recieve" not in mine.suggest("I reci", 100)
-    assert "Quindle" in mine.suggest("see quin")
+    assert "quindle" in mine.suggest("see quin")
     mine.learn("\n".join(sentences(700)))
-    assert "Quindle" not in mine.suggest("see quin", 100)
+    assert "quindle" not in mine.suggest("see quin", 100)
     assert "blorpy" in mine.suggest("a blor")
-    mine.learn("Quindle is back")
-    assert "Quindle" in mine.suggest("see quin")
+    mine.learn("quindle is back")
+    assert "quindle" in mine.suggest("see quin")
 
 
 def test_secrets_never_reach_the_disk(mine, home):
@@ -119,7 +122,7 @@ def test_the_commands_reach_a_running_program(mine):
     run("forget", "Zorblat", "Zoë", "--profile", "me")
     assert "Zorblat" not in mine.suggest("zorb")
     run("forget", "Zorblat", "--undo", "--profile", "me")
-    assert Profile("me").forgotten() == {"zoë", "zoë's"}
+    assert Profile("me").forgotten() == {"zoë", "zoë's", "zoë'll", "zoë'd"}
 
 
 def test_writers_at_once_lose_nothing():

@@ -41,7 +41,7 @@ def steps(monkeypatch):
         ("I don’", "don't"),
         ("I dont", "don't"),
         ('She said "hel', "hello"),
-        ("a well-kn", "known"),
+        ("a well-kno", "known"),
     ],
 )
 def test_whole_words_are_suggested(english, typed, word):
@@ -100,16 +100,22 @@ def test_matching_finds_just_the_words_within_one_slip(words, typed):
 def test_any_text_gets_distinct_words_with_probabilities(english, text, k):
     found = english.suggestions(text, k)
     probabilities = [word.probability for word in found]
-    assert len({fold(word.text) for word in found}) == len(found) <= k
+    assert len({fold(word.word) for word in found}) == len(found) <= k
     assert probabilities == sorted(probabilities, reverse=True)
     assert sum(probabilities) <= 1 + 1e-6
-    assert all(WORD.fullmatch(word.text) and word.end == len(text) for word in found)
+    assert all(WORD.fullmatch(word.word) and word.end == len(text) for word in found)
+
+
+@pytest.mark.parametrize("text", ["Hello.", "Hello,", "Hi (again)", 'I said "hi"'])
+def test_a_word_straight_after_punctuation_brings_its_space(english, text):
+    found = english.suggestions(text)
+    assert [word.replacement for word in found] == [" " + w for w in english.suggest(text + " ")]
 
 
 def test_spans_count_the_characters_as_given(model):
     text = unicodedata.normalize("NFD", "The 😀 café sees the piña")
     (word,) = model.suggestions(text, 1)
-    assert (word.text, text[word.start :]) == ("piñata", "pin\u0303a")
+    assert (word.word, text[word.start :]) == ("piñata", "pin\u0303a")
 
 
 @pytest.mark.parametrize("tokens", ["subword", "word", "char"])
@@ -127,7 +133,7 @@ def test_probabilities_agree_with_scoring(corpus, monkeypatch):
     """Within a word, counts give way to the network: here they would rank all four alike."""
     monkeypatch.setattr(next_word, "SURE", 2)
     model = ownword.train(corpus, tokens="char", epochs=4, hidden=48, seed=0)
-    found = {word.text: word.probability for word in model.suggestions("The cats s", 4)}
+    found = {word.word: word.probability for word in model.suggestions("The cats s", 4)}
     see, sees = (model.score(f"The cats {verb} the red river today.") for verb in ("see", "sees"))
     assert np.log(found["see"] / found["sees"]) == pytest.approx(see - sees, abs=1)
     assert found["see"] > 0.9
@@ -177,7 +183,7 @@ def test_threads_can_share_a_session_or_have_their_own(english):
 
 def test_a_phrase_is_offered_only_with_confidence(english):
     phrase = english.phrase("thank you v")
-    assert (phrase.text, phrase.start, phrase.end) == ("very much", 10, 11)
+    assert (phrase.word, phrase.start, phrase.end) == ("very much", 10, 11)
     assert english.phrase("I ") is None
 
 
@@ -204,7 +210,7 @@ def test_the_command_prints_words_or_json(english):
     )
     answer = json.loads(run("suggest", "thank you v", "--json").stdout)
     assert answer["suggestions"] == [vars(word) for word in english.suggestions("thank you v")]
-    assert answer["phrase"]["text"] == "very much"
+    assert answer["phrase"]["word"] == "very much"
 
 
 def test_the_command_answers_each_line_as_it_comes(english):

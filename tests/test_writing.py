@@ -25,6 +25,7 @@ STAMPS = [
     "[2026-12-31 21:41:05] ",
     "[31.12.2026 klo 21.41.05] ",
     "31/12/2026 à 21:41 - ",
+    "2026-12-31 21 h 41 - ",
 ]
 CHAT = [
     "Messages and calls are end-to-end encrypted. Tap to learn more.",
@@ -74,19 +75,30 @@ def test_a_chat_may_be_zipped_or_saved_on_windows(tmp_path):
 
 
 def test_a_message_pasted_from_someone_else_is_theirs(tmp_path):
-    text = f"{STAMPS[1]}Me: Look\n[30/12, 10:00] Nurse: Their words\n{STAMPS[1]}Me: Mine\n"
+    pasted, me = "[30/12, 10:00] Nurse: Their words\n", f"{STAMPS[1]}Me: "
+    assert lines_in(written(tmp_path / "notes.txt", f"Look\n{pasted}Mine")) == ["Look", "Mine"]
+    text = f"{me}Look\n{pasted}{me}{pasted}{pasted}{me}Mine\n"
     assert lines_in(written(tmp_path / "chat.txt", text), "Me") == ["Look", "Mine"]
 
 
 @pytest.mark.parametrize("author", [None, "Nobody"])
 def test_a_chat_needs_one_of_its_authors(tmp_path, author):
-    written(tmp_path / "chat.txt", chat())
+    path = written(tmp_path / "chat.md", "A heading\n" * 5 + chat())
     with pytest.raises(OwnwordError, match="--author from: 'Me', 'Nurse', 'Meg'"):
-        lines_in(tmp_path, author)
+        lines_in(path, author)
+
+
+def test_in_a_folder_a_quiet_chat_is_skipped_and_an_unknown_kind_refused(tmp_path):
+    written(tmp_path / "a.txt", chat().replace("Me:", 'Me "Ace":'))
+    written(tmp_path / "b.txt", f"{STAMPS[0]}Nurse: Their words")
+    assert lines_in(tmp_path, 'Me "Ace"') == OWN
+    written(tmp_path / "c.txt", '(noon) Me "Ace": Mine\n(noon) Nurse: Theirs\n' * 2)
+    with pytest.raises(OwnwordError, match=r"c\.txt looks like a chat"):
+        lines_in(tmp_path, 'Me "Ace"')
 
 
 def test_an_author_needs_a_chat(tmp_path):
-    with pytest.raises(OwnwordError, match="none of the files is one"):
+    with pytest.raises(OwnwordError, match="no file is a WhatsApp export"):
         lines_in(written(tmp_path / "chat.txt", "Me: hello\nNurse: hello\n"), "Me")
 
 
@@ -98,7 +110,8 @@ def test_a_diary_with_times_is_not_a_chat(tmp_path):
 def test_markdown_gives_its_prose(tmp_path):
     text = (
         "---\ntitle: Hidden\n---\n# My *day*\n\nWe [walked](https://example.com) to\nthe sea &amp; "
-        "back.![a photo](x.png)\n\n> Their words\n\n```\ncode()\n```\n\n- one `thing`\n\n<!-- no -->\n"
+        "back.![a photo](x.png)\n\n> Their words\n\n```\ncode()\n```\n\n- one `thing`\n\n"
+        "<!-- no -->\n"
     )
     expected = ["My day", "We walked to the sea & back.", "one"]
     assert lines_in(written(tmp_path / "day.MD", text)) == expected
@@ -130,6 +143,7 @@ def test_a_file_that_cannot_be_read_is_named(tmp_path, name):
 def test_wrapped_paragraphs_are_joined_and_quotations_left_out(tmp_path):
     first, second = "We went down to the sea in the morning, and then we came", "home for tea."
     text = f"{first}\n{second}\n\nOn Monday, at ten, the nurse wrote:\n> Their words\n"
+    text += "-----Original Message-----\nMore of their words\n"
     assert lines_in(written(tmp_path / "mail.txt", text)) == [f"{first} {second}"]
 
 

@@ -8,8 +8,9 @@ from ownword.api import load, personalize
 from ownword.errors import OwnwordError
 from ownword.language.evaluation import Evaluation
 from ownword.language.model import LanguageModel
+from ownword.language.prediction.cursor import Suggestion
 from ownword.language.prediction.keystrokes import Keystrokes
-from ownword.language.prediction.session import Session, Suggestion
+from ownword.language.prediction.session import Session
 from ownword.language.report import PersonalReport, TrainingReport
 from ownword.language.train import train
 from ownword.profile.model import LearningModel

@@ -23,13 +23,14 @@ def load(
 ) -> LanguageModel:
     """Open a model file, or the bundled English model. With a profile it can `learn`."""
     model = LanguageModel.load(path, precision)
-    return model if profile is None else LearningModel.of(model, Profile(profile))
+    return model if profile is None else LearningModel(model, Profile(profile))
 
 
 def personalize(
     files: PathLike | Iterable[PathLike] | None = None,
     output: PathLike | None = None,
     *,
+    base: PathLike | LanguageModel | None = None,
     profile: str | None = None,
     **options: Any,
 ) -> LanguageModel:
@@ -37,4 +38,7 @@ def personalize(
     from ownword.language.personal import personalize as personal  # its readers are slow to import
 
     forgotten = set() if profile is None else Profile(profile).forgotten()
-    return personal.personalize(files, output, leave_out=forgotten, **options)
+    if isinstance(base, LearningModel):
+        forgotten |= base.profile.forgotten()
+        base = base.base
+    return personal.personalize(files, output, base=base, leave_out=forgotten, **options)

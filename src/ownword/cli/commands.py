@@ -35,9 +35,9 @@ def suggest(
             listed = [asdict(word) for word in words]
             show_json({"text": typed, "suggestions": listed, "phrase": rest and asdict(rest)})
         elif phrase:
-            show(rest.text if rest else "")
+            show(rest.word if rest else "")
         elif words or is_piped:
-            show((" " if is_piped else "\n").join(word.text for word in words))
+            show((" " if is_piped else "\n").join(found.word for found in words))
         sys.stdout.flush()  # a program at the other end waits for each answer
 
 

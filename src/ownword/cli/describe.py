@@ -33,7 +33,8 @@ def personal_rows(model: LanguageModel) -> dict[str, str]:
     return {
         "personal text": f"{report.words:,} words, {report.new_words:,} of them new to the base",
         "judged on": held_out if report.is_reliable else f"{held_out}: too few to rely on",
-        "keys saved": f"{before.keystroke_savings:.1f}% before, {after.keystroke_savings:.1f}% after",
+        "keys saved": f"{before.keystroke_savings:.1f}% before, "
+        f"{after.keystroke_savings:.1f}% after",
         "bits per character": f"{before.bits_per_char:.3f} before, {after.bits_per_char:.3f} after",
     }
 

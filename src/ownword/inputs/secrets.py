@@ -6,45 +6,59 @@ company, so the rules lean towards losing words.
 
 import regex
 
-_SMALL_NUMBER = regex.compile(r"\W*\d\d?(?:st|nd|rd|th|[ap]m|s)?\W*", regex.IGNORECASE)
+# What lies between spaces, or between letters of the scripts that use no spaces.
+_CHUNK = regex.compile(r"[^\s\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}，。]+")
+_EMPHASIS = "*_~"  # around a word, as chat programs write bold and italics
+_SMALL_NUMBER = regex.compile(r"\W?\d\d?(?i:st|nd|rd|th|[ap]m|s|(?:-[a-z]+)+)?\W{0,3}")
 _ODD_SHAPE = regex.compile(
     r"""
       \p{N}
-    | [@#$%^*_+=~|\\]\W*\w | \w[@#$%^*_+=~|\\] | \w[!?&<>(){}\[\]]\w   # p@ssword, name@host
+    | [@#$%^*_+=~|\\]\w | \w[@#$%^*_+=~|\\] | \w[!?&]\p{Ll}     # p@ssword, name@host
     | :// | ^www\.
-    | \p{Ll}\p{Lu}.*\p{Ll}\p{Lu} | \p{Ll}\p{Lu}{2}\p{Ll}               # not iPhone or McDonald
+    | \p{Ll}\p{Lu}\p{L}*\p{Ll}\p{Lu} | \p{Ll}\p{Lu}{2}\p{Ll}    # but not iPhone or McDonald
     | [A-Za-z]{22}
     """,
     regex.VERBOSE,
 )
 
-_DIGIT = r"(?:\d+|zero|one|two|three|four|five|six|seven|eight|nine)"
-_CUE = r"(?:pass ?(?:word|code|phrase|key)s?|passwd|pwd?|pin|(?:door|security|access) code)"
-_TELLING = regex.compile(
-    rf"""
-      \b(?:\d+[ ,.-]+\d+|{_DIGIT}(?:[ ,.-]+{_DIGIT}){{2}})(?:[ ,.-]+{_DIGIT})*\b   # in groups
-    | \b{_CUE.replace(" ", "[ ]")}
-      (?:(?:[ ]\S+){{0,4}}?(?:[ ](?:is|was|are|to|be)\b:?|[ ]*[:=]|'s\b))
-      \s*\K.+?(?=[,.!?](?:\s|$)|[ ](?:and|but|so)[ ]|$)                # my password is ...
-    | \bpassword[ ]\K\S+
-    | \S+(?=[ ](?:is|was)(?:[ ]\S+){{1,3}}[ ]{_CUE.replace(" ", "[ ]")}\b)  # ... is my password
-    """,
-    regex.VERBOSE | regex.IGNORECASE | regex.MULTILINE,
+_FLAGS = regex.IGNORECASE | regex.MULTILINE
+_DIGIT = r"(?:\d+|zero|oh|one|two|three|four|five|six|seven|eight|nine)"
+_DIGITS_IN_GROUPS = regex.compile(
+    rf"\b(?:\d+[ ,.-]+\d+|{_DIGIT}(?:[ ,.-]+{_DIGIT}){{2}})(?:[ ,.-]+{_DIGIT})*\b", _FLAGS
 )
-_EMPHASIS = "*_~"  # around a word, as chat programs write bold and italics
+_PASSWORD = r"\b(?:pass ?(?:word|code|phrase|key)s?|passwd|pwd?|(?:door|security|access) code)\b"
+_BEFORE_PASSWORD = regex.compile(
+    rf"(?<!\S)(?!(?:what|that|this|it|here) )\S++(?= (?:is|was)(?: \S+){{1,3}} {_PASSWORD})", _FLAGS
+)
+_LINE_AFTER_PASSWORD = regex.compile(rf"{_PASSWORD}.{{0,40}}\n+\K\S+$", _FLAGS)
+_AFTER_PASSWORD = regex.compile(rf"{_PASSWORD}\K.*?(?=(?<!\.)[.!?](?: |$)|$)", _FLAGS)
+_TELLING = regex.compile(r"\b(?:is|was)\b|[:=]", _FLAGS)
 
 
-def looks_secret(chunk: str) -> bool:
-    """Whether a run of text between spaces has the shape of a number, address or password."""
-    bare = chunk.strip(_EMPHASIS + ".,!?")
-    return bool(_ODD_SHAPE.search(bare)) and not _SMALL_NUMBER.fullmatch(bare)
+def looks_secret(text: str) -> bool:
+    """Whether any of it has the shape of a long number, an address or a password."""
+    chunks = (chunk.strip(_EMPHASIS + ".,!?") for chunk in _CHUNK.findall(text))
+    return any(_ODD_SHAPE.search(chunk) and not _SMALL_NUMBER.fullmatch(chunk) for chunk in chunks)
 
 
 def without_secrets(text: str) -> str:
     """The same lines, singly spaced, less anything that looks like a secret or is called one."""
-    lines = [" ".join(line.split()) for line in text.split("\n")]
-    lines = _TELLING.sub("", "\n".join(lines)).split("\n")
-    secrets = set(filter(looks_secret, {chunk for line in lines for chunk in line.split()}))
-    return "\n".join(
-        " ".join(chunk for chunk in line.split() if chunk not in secrets) for line in lines
-    )
+    text = _singly_spaced(text)
+    for pattern in (_LINE_AFTER_PASSWORD, _BEFORE_PASSWORD):
+        text = pattern.sub("", text)
+    text = _DIGITS_IN_GROUPS.sub("", _AFTER_PASSWORD.sub(_harmless_end, text))
+    if secrets := set(filter(looks_secret, set(_CHUNK.findall(text)))):
+        text = _CHUNK.sub(lambda chunk: "" if chunk[0] in secrets else chunk[0], text)
+    return _singly_spaced(text)
+
+
+def _harmless_end(rest_of_sentence: regex.Match[str]) -> str:
+    """Any of it might be the password, unless its shape shows which part is."""
+    chunks = rest_of_sentence[0].split(" ")
+    shown = next((at for at, chunk in enumerate(chunks) if looks_secret(chunk)), len(chunks))
+    end = " ".join(chunks[shown + 1 :])
+    return " " + end if end and not _TELLING.search(end) else ""
+
+
+def _singly_spaced(text: str) -> str:
+    return "\n".join(" ".join(line.split()) for line in text.split("\n"))

@@ -6,7 +6,8 @@ from collections.abc import Collection, Mapping
 import regex
 
 _LETTERS = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*"
-WORD = regex.compile(rf"{_LETTERS}(?:['\u2019]{_LETTERS})*")
+_JOINER = r"['\u2019\u200c\u200d]"  # apostrophes, and the invisible joiners of Persian and Hindi
+WORD = regex.compile(rf"{_LETTERS}(?:{_JOINER}{_LETTERS})*")
 
 _ABBREVIATION = r"\b(?i:mr|mrs|ms|dr|prof|st|vs|\p{L}\.\p{L})"
 _FULL_STOP = rf"[.!?](?<!{_ABBREVIATION}\.|\.\.)['\"\p{{Pf}}\p{{Pe}}]*\s"

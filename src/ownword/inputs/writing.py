@@ -15,9 +15,12 @@ _MARKDOWN = (".md", ".markdown")
 _OTHER_FORMATS = (".doc", ".odt", ".rtf", ".pdf", ".pages", ".html", ".htm", ".eml", ".mbox")
 _LONGEST_LINE = 400  # characters; a longer paragraph is taken a few sentences at a time
 
-_QUOTED = regex.compile(r"^(?: *>.*|On .{10,120} wrote:)$", regex.MULTILINE)
+_QUOTED = regex.compile(
+    r"^(?: *>.*|On .{10,120} wrote:|-+ ?(?i:original|forwarded) [Mm]essage ?-+\n(?s:.*))$",
+    regex.MULTILINE,
+)
 _WRAP = regex.compile(r"(?<=.{50}[^.!?\n]) *\n *(?=\S)")
-_FRONT_MATTER = regex.compile(r"\A---\n.*?\n(?:---|\.\.\.)\n", regex.DOTALL)
+_FRONT_MATTER = regex.compile(r"\A---\n[\w-]+:.*?\n(?:---|\.\.\.)\n", regex.DOTALL)
 _SENTENCES = regex.compile(rf".{{1,{_LONGEST_LINE}}}(?:$|(?<=[.!?]\W?) )|.+?(?:$|(?<=[.!?]) )")
 # Deleted text is not in w:t. Moved text and a text box's fallback would come twice.
 _DOCX_PARAGRAPHS = """
@@ -44,13 +47,19 @@ class WritingReader:
         if suffix == ".docx":
             return _docx(path)
         text = _zipped_chat(path, encoding) if suffix == ".zip" else read_text(path, encoding)
-        if suffix in _MARKDOWN:
-            return _markdown(text)
         if messages := whatsapp.messages_in(text):
+            own = whatsapp.written_by(self.author, messages, path)
             self.has_read_chat = True
-            return whatsapp.written_by(self.author, messages, path)
+            return own
         if suffix == ".zip":
             raise NotTextError(f"{path} is not a WhatsApp export; unpack it and give the folder")
+        text = whatsapp.without_pasted_messages(text)
+        require(
+            not self.author or text.casefold().count(f"{self.author.casefold()}: ") < 2,
+            f"{path} looks like a chat, but not as WhatsApp exports one; leave it out",
+        )
+        if suffix in _MARKDOWN:
+            return _markdown(text)
         text = _QUOTED.sub("", text)
         return _WRAP.sub(" ", text) if _is_wrapped(text) else text
 
@@ -58,8 +67,8 @@ class WritingReader:
         """Otherwise a chat in an unknown form would be learnt whole, with everyone's words."""
         require(
             self.has_read_chat or self.author is None,
-            "--author is for WhatsApp exports, and none of the files is one; leave it out if "
-            "all the text is the person's own",
+            f"no file is a WhatsApp export with messages by {self.author!r}; leave --author out "
+            "if all the text is the person's own",
         )
 
 

@@ -1,7 +1,7 @@
 """A trained language model: what `ownword.load` and `ownword.train` return."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack, overload
@@ -11,10 +11,11 @@ from ownword.inputs.corpus import Layout, arrange
 from ownword.inputs.text import PathLike, clean, gather, lines_of
 from ownword.inputs.tokenizers import END, Tokenizer
 from ownword.language.evaluation import Evaluation, evaluate, score_lines
+from ownword.language.prediction.cursor import Suggestion
 from ownword.language.prediction.keystrokes import Keystrokes, count_keystrokes
 from ownword.language.prediction.lexicon import Lexicon
 from ownword.language.prediction.network import Network
-from ownword.language.prediction.session import Session, Suggestion
+from ownword.language.prediction.session import Session
 from ownword.language.prompt import Prompt
 from ownword.language.report import PersonalReport, TrainingReport
 from ownword.modelfile import FORMAT_VERSION, Arrays, Graph, ModelFile, nested, under
@@ -76,11 +77,6 @@ class LanguageModel:
         if not self.lexicon:
             raise OwnwordError("this model has no list of words to suggest; train it again")
         return self.lexicon
-
-    def with_lexicon(self, lexicon: Lexicon) -> "LanguageModel":
-        """The same network, with these words and no others."""
-        parts = {part.name: getattr(self, part.name) for part in fields(LanguageModel)}
-        return replace(LanguageModel(**parts), lexicon=lexicon)
 
     @overload
     def generate(self, prompt: str = "", **options: Unpack[DecodingOptions]) -> str: ...

@@ -82,7 +82,7 @@ class Profile:
             database.execute("DELETE FROM forgotten WHERE word = ?", [_one_word(word)])
 
     def forgotten(self) -> set[str]:
-        """Folded, and with their possessives."""
+        """Folded, and with endings such as the possessive."""
         with self._explained():
             return self._forgotten()
 
@@ -104,7 +104,7 @@ class Profile:
 
     def _forgotten(self) -> set[str]:
         rows = self._database.execute("SELECT word FROM forgotten")
-        return {word + ending for (word,) in rows for ending in ("", "'s")}
+        return {word + ending for (word,) in rows for ending in ("", "'s", "'ll", "'d")}
 
     @contextmanager
     def _changing(self) -> Iterator[sqlite3.Connection]:
@@ -136,5 +136,5 @@ def _folder_of(name: str) -> Path:
 
 def _one_word(text: str) -> str:
     words = words_of(fold(clean(text)))
-    require(len(words) == 1, f"{text!r} is {len(words)} words; give one word at a time")
+    require(len(words) == 1, f"{text!r} counts as {len(words)} words; give one word at a time")
     return words[0]

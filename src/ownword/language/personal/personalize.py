@@ -55,12 +55,12 @@ def personalize(
         require(path.resolve() not in inputs, f"{path} is an input; save elsewhere")
         check_writable(path, replace=force)
     start = base if isinstance(base, LanguageModel) else LanguageModel.load(base)
-    start = start.with_lexicon(start.known_words().without(leave_out))
+    start = replace(start, lexicon=start.known_words().without(leave_out))
 
     reader = WritingReader(author)
     whole = gather(sources, text, encoding, excluding=written, read=reader)
     reader.require_author_found()
-    writing = Writing.prepare(whole, leave_out)
+    writing = Writing.prepare(whole, start.known_words(), leave_out)
     log.info(
         f"Learning from {writing.words:,} words in {len(writing.earlier + writing.latest):,} lines."
     )

@@ -9,6 +9,8 @@ from ownword.errors import require
 from ownword.inputs.secrets import without_secrets
 from ownword.inputs.words import WORD, without_words, words_of
 from ownword.inputs.writing import in_short_lines
+from ownword.language.prediction.fading import faded_words
+from ownword.language.prediction.lexicon import Lexicon
 
 MOST_WORDS = 5_000_000
 _FEWEST_LINES = 5
@@ -22,12 +24,13 @@ class Writing:
     words: int
 
     @classmethod
-    def prepare(cls, text: str, leave_out: Collection[str]) -> Self:
+    def prepare(cls, text: str, known: Lexicon, leave_out: Collection[str]) -> Self:
         require(
             text.count(" ") + text.count("\n") <= 2 * MOST_WORDS,
             f"that is over {MOST_WORDS:,} words; give the latest part, or use `ownword train`",
         )
-        text = without_words(without_secrets(text), leave_out)
+        text = without_secrets(text)
+        text = without_words(text, faded_words(text, known).union(leave_out))
         lines = [line for line in in_short_lines(text) if WORD.search(line)]
         require(
             len(lines) >= _FEWEST_LINES,

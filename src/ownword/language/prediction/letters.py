@@ -44,6 +44,6 @@ class Letters:
         fit[exact[words]] = 1
         return words, fit
 
-    def has_near(self, word: str) -> bool:
-        """Whether some whole word is at most one slip from this one."""
-        return bool(len(self._matching(word + "\0")[0]))
+    def near(self, word: str) -> Indices:
+        """The whole words that are at most one slip from this one."""
+        return self._matching(word + "\0")[0]

@@ -53,9 +53,13 @@ class Lexicon:
 
     def with_writing(self, text: str, tokenizer: Tokenizer, strength: float) -> Self:
         """Add a person's words, and remember the order that they wrote them in."""
-        forms = count_forms(text, known=self.casing)
+        # Caps Lock says nothing of how a word is written.
+        lines = [
+            line.lower() if line.isupper() and " " in line else line for line in lines_of(text)
+        ]
+        forms = count_forms("\n".join(lines), known=self.casing)
         grown = self._with_forms(forms, tokenizer, weight=_OWN_USE * min(strength, 1))
-        words = [word for line in lines_of(text) for word in grown.ids_in(line)]
+        words = [word for line in lines for word in grown.ids_in(line)]
         history = History(np.array(words, np.int32), strength)
         return replace(grown, histories=(*self.histories, history))
 

@@ -28,18 +28,18 @@ class Reader:
         self._states: dict[str, Floats] = {}  # after each beginning of recent contexts
         self._places: dict[str, NextWord] = {}
 
-    def at(self, text: str, position: int) -> NextWord:
-        """The word that begins at this position, whatever its letters turn out to be."""
-        context = self._context(text, position)
+    def after(self, text: str) -> NextWord:
+        """The word that follows this text, whatever its letters turn out to be."""
+        context = self._context(text)
         if context not in self._places:
             _remember(self._places, context, self._next_word(context), _MOST_PLACES)
         return self._places[context]
 
-    def _context(self, text: str, position: int) -> str:
-        start = max(position - _LEAD_IN, 0) // _STRIDE * _STRIDE
+    def _context(self, text: str) -> str:
+        start = max(len(text) - _LEAD_IN, 0) // _STRIDE * _STRIDE
         if start:
-            start = max(text.find(" ", start, position) + 1, start)
-        context = clean(text[start:position])
+            start = max(text.find(" ", start) + 1, start)
+        context = clean(text[start:])
         return context.rpartition("\n")[2] if self.network.layout == "lines" else context
 
     def _next_word(self, context: str) -> NextWord:
