@@ -90,7 +90,7 @@ def plot(short, long, path):
             axes.plot(distances, np.median(values, axis=0), marker=marker, label=CELLS[cell])
             axes.fill_between(distances, values.min(axis=0), values.max(axis=0), alpha=0.15)
         axes.set(title=title, xlabel="Words from subject to verb")
-        axes.set(**{"yscale": "log", "ylim": (1e-20, 10)} if column else {"ylim": (40, 103)})
+        axes.set(**{"yscale": "log", "ylim": (1e-23, 10)} if column else {"ylim": (20, 103)})
     figure.axes[0].legend()
     figure.savefig(path, dpi=100, metadata={"Software": None})
 

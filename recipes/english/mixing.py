@@ -1,4 +1,4 @@
-"""How often each line is seen in the one pass of training."""
+"""How often each line is seen. Training makes one pass over all the copies."""
 
 import math
 import random
@@ -12,14 +12,14 @@ from ownword.inputs.words import Casing, count_forms, fold, words_of
 
 MESSAGES = "aac"  # the source that is most like what the model is for
 _COPIES = {
-    MESSAGES: 8,
-    "chitchat": 1.8,
-    "tatoeba": 1.5,
-    "goemotions": 1.6,
-    "meetings": 1.3,
-    "tatoeba_wide": 1.3,
-    "selfdialogue": 0.8,  # the largest, but all on films, music and sport
-    "casino": 0.5,  # all on food, water and firewood
+    MESSAGES: 13,
+    "chitchat": 3.5,
+    "tatoeba": 3,
+    "goemotions": 3,
+    "meetings": 2.6,
+    "tatoeba_wide": 2.6,
+    "selfdialogue": 1.6,  # the largest, but all on films, music and sport
+    "casino": 1,  # all on food, water and firewood
 }
 _UNPUNCTUATED = 0.45  # people who pay for every key leave out commas and full stops
 _INNER_PUNCTUATION = regex.compile(r"[^\w\s'].*\w")

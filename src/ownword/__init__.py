@@ -16,7 +16,7 @@ from ownword.language.train import train
 from ownword.profile.model import LearningModel
 from ownword.training.settings import Progress
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Evaluation",
     "Keystrokes",
