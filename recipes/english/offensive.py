@@ -36,6 +36,8 @@ _CRUDE = """
     scumbags? schmucks? shag(s|ged|ging)? sod(s|ding)? slags? smut(ty)? milf\\w* nudes hentai
     incels? queers fagots? sissy sissies pansies redneck(s)? hillbill(y|ies) cretins? imbeciles?
     morons? moronic eskimos? orientals? coloreds? wench(es)? harlots? sumbitch jerkoffs?
-    abos? gimps? gringos? knobheads? bich clit jewify tardo
+    abos? gimps? gringos? knobheads? bich clit jewify tardo assholy buttheads? negritos? negroids?
+    circlejerk\w* fap(s|ped|ping)? fuct gangbang\w* libturds? precum pedos? schizos? underboobs?
+    woggy shiz bs mf tf fu slagging cinderwench lowcock nutso
 """
 CRUDE = regex.compile("|".join(_CRUDE.split()))

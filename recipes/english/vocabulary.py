@@ -18,14 +18,16 @@ _FEWEST_IF_SHORT = 25  # nearly any three letters turn up by accident
 def vocabulary(sources: Sources) -> list[str]:
     text = "\n".join(line for lines in sources.values() for line in lines)
     uses, usual = Counter(words_of(fold(text))), Casing(count_forms(text)).usual
-    edited = set(words_of(fold("\n".join(line for name in EDITED for line in sources[name]))))
+    words_in = {name: set(words_of(fold("\n".join(sources[name])))) for name in EDITED}
+    edited = set.union(*words_in.values())
     commonest_jumble = {"".join(sorted(word)): count for word, count in uses.most_common()[::-1]}
 
     def is_worth_offering(word: str) -> bool:
         if OFFENSIVE.search(word) or CRUDE.fullmatch(word.removesuffix("'s")):
             return False
-        if word in edited:  # one that is seen once must be plain, not some far-off name
-            return uses[word] > 1 or bool(regex.fullmatch("[a-z]{4,}", usual.get(word, "")))
+        if word in edited:  # one seen once may be a far-off name, or cut short by a speaker
+            is_plain = regex.fullmatch("[a-z]{4,}", usual.get(word, ""))
+            return uses[word] > 1 or bool(is_plain and word not in words_in["meetings"])
         is_jumbled = commonest_jumble["".join(sorted(word))] > 200 * uses[word]  # "teh"
         is_drawn_out = regex.search(r"(.)\1\1", word)  # "sooo"
         fewest = _FEWEST_IF_SHORT if len(word) < 4 else _FEWEST_USES
