@@ -75,6 +75,11 @@ def test_it_knows_no_offensive_word_to_suggest(english):
         assert word not in english.suggest(typed, 100)
 
 
+def test_it_knows_no_common_misspelling(english):
+    typos = {"recieve", "definately", "seperate", "wierd", "untill", "alot", "dont", "im", "teh"}
+    assert not typos & set(english.lexicon.words)
+
+
 def test_it_has_plain_words_for_care(english):
     assert {"catheter", "bedpan", "toilet", "pee", "breast", "penis"} <= set(english.lexicon.words)
 
@@ -103,4 +108,6 @@ def test_the_recipe_corrects_the_skews_of_its_sources():
     assert lines.count("Thank you.") > 5 * lines.count("It is big.")
     assert "I don't like London" in lines
     assert not any("shit" in line or "becuase" in line for line in lines)
-    assert {"london", "because"} <= set(vocabulary(sources)) - {"becuase"}
+    words = set(vocabulary(sources, "\n".join(lines)))
+    assert {"London", "because"} <= words
+    assert not {"becuase", "dont", "shit"} & words

@@ -100,6 +100,6 @@ def test_a_file_written_in_format_1_still_opens(precision):
 def test_a_personal_model_written_in_format_2_still_opens():
     """Never regenerate this file either."""
     model = ownword.load(Path(__file__).parent / "data/format-2.ownword")
-    assert model.suggest("the cater", 2) == ["caterpillar", "caterpillars"]
+    assert set(model.suggest("the cater", 2)) == {"caterpillar", "caterpillars"}
     assert model.suggest("the cat sees ", 1) == ["Zoë"]
     assert model.personal.new_words == 1

@@ -49,6 +49,11 @@ def test_a_new_script_is_learnt_whole(corpus, tokens):
     assert model.tokenizer.tokens[: len(base.tokenizer)] == base.tokenizer.tokens
 
 
+def test_the_lines_that_a_model_remembers_can_be_rehearsed(model):
+    lexicon = model.lexicon.with_writing("Ask Zorblat, today!\nthe dog", model.tokenizer, 1)
+    assert lexicon.without(["today"]).remembered_lines() == ["Ask Zorblat", "the dog"]
+
+
 def test_a_network_that_got_worse_is_not_kept(model, monkeypatch):
     def ruin(base, *_):
         return replace(base, weights={name: weight * 0 for name, weight in base.weights.items()})

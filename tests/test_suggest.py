@@ -131,7 +131,7 @@ def test_any_trained_model_suggests(corpus, tokens, layout):
 
 def test_probabilities_agree_with_scoring(corpus, monkeypatch):
     """Within a word, counts give way to the network: here they would rank all four alike."""
-    monkeypatch.setattr(next_word, "SURE", 2)
+    monkeypatch.setattr(next_word, "_SURE", 2)
     model = ownword.train(corpus, tokens="char", epochs=4, hidden=48, seed=0)
     found = {word.word: word.probability for word in model.suggestions("The cats s", 4)}
     see, sees = (model.score(f"The cats {verb} the red river today.") for verb in ("see", "sees"))
@@ -181,6 +181,14 @@ def test_threads_can_share_a_session_or_have_their_own(english):
         assert list(pool.map(lambda text: english.session().suggestions(text), texts)) == expected
 
 
+def test_a_history_counts_for_more_on_a_line_that_sounds_like_it():
+    history = History(np.array([LINE_START, 0, 1, 2] * 9, np.int32), strength=1)
+    general = np.full(9, 1 / 9, np.float32)
+    alike, unlike = ([LINE_START, word, 8, 1] for word in (2, 7))
+    kept = [history.mix_into(general.copy(), line, general) for line in (alike, unlike)]
+    assert 1 - kept[0] > 3 * (1 - kept[1])
+
+
 def test_a_phrase_is_offered_only_with_confidence(english):
     phrase = english.phrase("thank you v")
     assert (phrase.word, phrase.start, phrase.end) == ("very much", 10, 11)
@@ -191,7 +199,8 @@ def test_a_phrase_is_offered_only_with_confidence(english):
 def test_mixing_in_a_history_leaves_a_distribution(words, context):
     blend = np.full(5, 0.2, np.float32)
     history = History(np.array([LINE_START, *words], np.int32), strength=1)
-    kept = history.mix_into(blend, [LINE_START, *(word for word in context if word != LINE_START)])
+    line = [LINE_START, *(word for word in context if word != LINE_START)]
+    kept = history.mix_into(blend, line, general=blend.copy())
     assert blend.sum() == pytest.approx(1, abs=1e-5)
     assert blend[4] == pytest.approx(0.2 * kept)
 

@@ -16,7 +16,7 @@ _CONTRACTIONS = """
     wouldn't couldn't shouldn't that's what's there's he's she's who's how's where's here's
     you're they're you've they've we've you'll they'll it'll you'd they'd would've could've
 """
-_APOSTROPHES = {fold(word).replace("'", ""): word for word in _CONTRACTIONS.split()}
+APOSTROPHES = {fold(word).replace("'", ""): word for word in _CONTRACTIONS.split()}
 
 _MEN = """
     Adam Alex Ali Andrew Ben Brian Carlos Chris Dan David Ed Eric Frank George Harry Henry Jack
@@ -80,7 +80,7 @@ def _recast(line: str, chance: random.Random) -> str:
 
 
 def _with_apostrophe(word: regex.Match[str]) -> str:
-    return _APOSTROPHES.get(word[0].lower(), word[0])
+    return APOSTROPHES.get(word[0].lower(), word[0])
 
 
 def _typos(typed: Counter[str], edited: Counter[str], casing: Casing) -> set[str]:

@@ -37,7 +37,7 @@ _CRUDE = """
     incels? queers fagots? sissy sissies pansies redneck(s)? hillbill(y|ies) cretins? imbeciles?
     morons? moronic eskimos? orientals? coloreds? wench(es)? harlots? sumbitch jerkoffs?
     abos? gimps? gringos? knobheads? bich clit jewify tardo assholy buttheads? negritos? negroids?
-    circlejerk\w* fap(s|ped|ping)? fuct gangbang\w* libturds? precum pedos? schizos? underboobs?
+    circlejerk\\w* fap(s|ped|ping)? fuct gangbang\\w* libturds? precum pedos? schizos? underboobs?
     woggy shiz bs mf tf fu slagging cinderwench lowcock nutso
 """
 CRUDE = regex.compile("|".join(_CRUDE.split()))

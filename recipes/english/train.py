@@ -3,7 +3,7 @@
     python recipes/english/train.py DATA WORK [--resume]
 
 DATA holds base/ and aac/, as docs/english-model.md describes. The text that is trained on and the
-model are written to the folder WORK.
+models are written to the folder WORK. A stage whose result is already there is not repeated.
 """
 
 import argparse
@@ -13,9 +13,11 @@ import sys
 from pathlib import Path
 
 from cleaning import Sources, cleaned
+from messages import leaning_to_messages
 from mixing import MESSAGES, mixed
 from vocabulary import vocabulary
 
+import ownword
 from ownword.inputs.text import lines_of, read_text
 
 SETTINGS = "--lines --epochs 1 --seed 1 --hidden 512 --embedding 256 --vocabulary 16000"
@@ -42,7 +44,14 @@ if __name__ == "__main__":
     sources = read_sources(arguments.data)
     if not text.exists():
         text.write_text(corpus(sources), encoding="utf-8")
-    words.write_text("\n".join(vocabulary(sources)), encoding="utf-8")
+    everything = read_text(text)
     command = [sys.executable, "-m", "ownword", "train", text, *SETTINGS.split(), *passed_on]
-    valid, model = arguments.data / "aac/dev.txt", arguments.work / "english.ownword"
-    sys.exit(subprocess.call([*command, "--words", words, "--valid", valid, "-o", model]))
+    valid, general = arguments.data / "aac/dev.txt", arguments.work / "general.ownword"
+    if passed_on or not general.exists():
+        words.write_text("\n".join(vocabulary(sources, everything)), encoding="utf-8")
+        if status := subprocess.call([*command, "--words", words, "--valid", valid, "-o", general]):
+            sys.exit(status)
+    model = leaning_to_messages(
+        ownword.load(general), sources[MESSAGES], lines_of(everything), read_text(valid)
+    )
+    model.save(arguments.work / "english.ownword", force=True)

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 import regex
-from cleaning import EDITED, Sources
+from cleaning import APOSTROPHES, EDITED, Sources
 from offensive import CRUDE, OFFENSIVE
 
 from ownword.inputs.words import Casing, count_forms, fold, words_of
@@ -13,9 +13,17 @@ from ownword.inputs.words import Casing, count_forms, fold, words_of
 _CARE = Path(__file__).with_name("care.txt")
 _FEWEST_USES = 6  # in typed text, for a word that no proof-read line has
 _FEWEST_IF_SHORT = 25  # nearly any three letters turn up by accident
+# Errors so common that the proof-read lines have them too.
+_MISSPELT = """
+    acutally aint alot becasue daugther flase foward freind jessicas jewlery kicthen leats noone
+    occured pauls poeple produ seperate thatll unfortunatley wether
+"""
 
 
-def vocabulary(sources: Sources) -> list[str]:
+def vocabulary(sources: Sources, corpus: str) -> list[str]:
+    """`corpus` is the text that is trained on, which has lost the lines with typos."""
+    kept = set(words_of(fold(" ".join(set(corpus.split())))))
+    kept -= {*APOSTROPHES, *_MISSPELT.split()}
     text = "\n".join(line for lines in sources.values() for line in lines)
     uses, usual = Counter(words_of(fold(text))), Casing(count_forms(text)).usual
     words_in = {name: set(words_of(fold("\n".join(sources[name])))) for name in EDITED}
@@ -33,5 +41,5 @@ def vocabulary(sources: Sources) -> list[str]:
         fewest = _FEWEST_IF_SHORT if len(word) < 4 else _FEWEST_USES
         return uses[word] >= fewest and not is_jumbled and not is_drawn_out
 
-    words = [form for word, form in usual.items() if word in uses and is_worth_offering(word)]
+    words = [form for word, form in usual.items() if word in kept and is_worth_offering(word)]
     return sorted({*words, *_CARE.read_text(encoding="utf-8").split()})

@@ -28,6 +28,7 @@ END = 0
 _UNKNOWN = "<unk>"  # the spelling that word-level corpora use for words they left out
 _BYTES = [f"<0x{byte:02X}>" for byte in range(256)]
 _MOST_ADDED, _MOST_MERGES_ADDED = 10_000, 2000  # to a vocabulary, for one person's text
+_FEWEST_USES = 20  # in that text, for a merge to be added
 _DISGUISE = 0x10000  # past the surrogates and all white space
 
 
@@ -52,7 +53,7 @@ class Tokenizer(ABC):
         )
         return cls(list(tokens)[:size])
 
-    def extended(self, text: str, fewest_uses: int = 20) -> Self:
+    def extended(self, text: str) -> Self:
         """With tokens added for what is new in `text`. The old ones keep their ids."""
         found = self.learn(text, _MOST_ADDED).tokens
         return replace(self, tokens=list(dict.fromkeys([*self.tokens, *found])))
@@ -161,7 +162,7 @@ class SubwordTokenizer(Tokenizer):
         tokens = sorted(learnt["vocab"], key=learnt["vocab"].get)
         return cls(["\n", *_BYTES, *tokens], learnt["merges"])
 
-    def extended(self, text: str, fewest_uses: int = 20) -> Self:
+    def extended(self, text: str) -> Self:
         """New characters become tokens, and merging goes on from where it stopped."""
         characters = CharTokenizer.learn(text, _MOST_ADDED).tokens[2:]
         spelt = replace(self, tokens=list(dict.fromkeys([*self.tokens, *characters])))
@@ -175,7 +176,7 @@ class SubwordTokenizer(Tokenizer):
         ]
         trainer = tokenizers.trainers.BpeTrainer(
             vocab_size=len(set("".join(disguised))) + _MOST_MERGES_ADDED,
-            min_frequency=fewest_uses,
+            min_frequency=_FEWEST_USES,
             show_progress=False,
         )
         merges = [

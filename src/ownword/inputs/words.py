@@ -1,7 +1,8 @@
 """What counts as a word, where sentences begin, and which capitals a word takes."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from random import Random
 
 import regex
 
@@ -16,6 +17,7 @@ _BREAK_BEFORE = regex.compile(_BREAK, regex.REVERSE)
 _FIRST_WORD = regex.compile(rf"{_BREAK}({WORD.pattern})")
 
 _RARE_FORM = 0.03  # of a word's uses; below this, a way of writing it is taken for a slip
+_UNPUNCTUATED = 0.6  # of the lines of someone who pays for every key
 
 
 def fold(text: str) -> str:
@@ -101,3 +103,10 @@ class Casing:
     def unpunctuated(self, line: str) -> str:
         """The line as it is read when typed with letters and spaces alone."""
         return self.restored(" ".join(words_of(line)).lower())
+
+    def as_typed(self, lines: Iterable[str], chance: Random) -> str:
+        """The lines as prediction will read them, some with their punctuation and some without."""
+        return "".join(
+            (self.unpunctuated if chance.random() < _UNPUNCTUATED else self.restored)(line) + "\n"
+            for line in lines
+        )

@@ -11,7 +11,6 @@ from ownword.profile.store import Profile
 
 _REMEMBERED = 500_000  # characters of the latest messages, which bounds the time to learn one
 _ONE_OFFS_LAST = 5000  # words; they stay on disk, so a second use brings one back for good
-STRENGTH = 1.0  # of the messages' counts, which the network has not learnt
 
 
 class LearningModel(LanguageModel):
@@ -48,7 +47,7 @@ class LearningModel(LanguageModel):
     def _with_profile(self, lexicon: Lexicon) -> Lexicon:
         if text := self.profile.latest_text(_REMEMBERED):
             text = without_words(text, faded_words(text, lexicon, _ONE_OFFS_LAST))
-            lexicon = lexicon.with_writing(text, self.tokenizer, STRENGTH)
+            lexicon = lexicon.with_writing(text, self.tokenizer, strength=1)
         return lexicon.without(self.profile.forgotten())
 
     def _catch_up(self) -> None:

@@ -3,7 +3,7 @@
 import logging
 import secrets
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,8 +20,8 @@ from ownword.output import check_writable
 from ownword.training.settings import Progress
 
 _WORDS_A_MINUTE = 200_000  # by default, more text is given more time
-ADAPTED_STRENGTH = 0.6  # of the count model, beside a network that has learnt the same text
-_WEAKER_STRENGTHS = (1.0, 0.3, 0.03, 0.0001)
+_ADAPTED_STRENGTH = 0.35  # of the count model, beside a network that has learnt the same text
+_WEAKER_STRENGTHS = (0.6, 0.2, 0.02, 0.0001)
 
 log = logging.getLogger(__name__)
 
@@ -82,10 +82,11 @@ def personalize(
 
 
 def _first_no_worse(
-    base: LanguageModel, adapted: LanguageModel | None, writing: Writing, before: Figures
+    base: LanguageModel, adapted: LanguageModel, writing: Writing, before: Figures
 ) -> LanguageModel:
     """Back off towards the base until the held-out lines cost no more keys than they did."""
-    for network, strength in _candidates(base, adapted):
+    fallbacks = [(base, strength) for strength in _WEAKER_STRENGTHS]
+    for network, strength in [(adapted, _ADAPTED_STRENGTH), *fallbacks]:
         trial = replace(network, lexicon=_with_lines(network, writing.earlier, strength))
         after = _figures(trial, writing.latest)
         if (
@@ -103,15 +104,6 @@ def _first_no_worse(
         "the base predicts this writing better than any personal model did, so nothing was "
         "saved; give more of it"
     )
-
-
-def _candidates(
-    base: LanguageModel, adapted: LanguageModel | None
-) -> Iterator[tuple[LanguageModel, float]]:
-    if adapted:
-        yield adapted, ADAPTED_STRENGTH
-    for strength in _WEAKER_STRENGTHS:
-        yield base, strength
 
 
 def _with_lines(model: LanguageModel, lines: list[str], strength: float) -> Lexicon:

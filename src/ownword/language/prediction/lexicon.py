@@ -82,6 +82,12 @@ class Lexicon:
             ),
         )
 
+    def remembered_lines(self) -> list[str]:
+        """The histories as text, which has no punctuation."""
+        spelling = [*self.forms, "", "\n"]  # UNKNOWN and LINE_START count from the end
+        text = " ".join(spelling[word] for past in self.histories for word in past.words.tolist())
+        return [" ".join(words) for line in text.split("\n") if (words := line.split())]
+
     def respelt(self, tokenizer: Tokenizer) -> Self:
         return replace(self, tokens=self._spell(self.forms, tokenizer))
 
@@ -103,6 +109,10 @@ class Lexicon:
         for index, word in enumerate(self.words):
             forms.setdefault(word, []).append(index)
         return forms
+
+    @cached_property
+    def frequencies(self) -> Floats:
+        return self.counts / float(self.counts.sum())
 
     @cached_property
     def casing(self) -> Casing:

@@ -16,9 +16,8 @@ from ownword.language.prediction.network import Network, Reading
 from ownword.language.prediction.spellings import Path
 from ownword.runtime.stepper import Floats, Indices
 
-SURE = 0.9  # a word with this share of its branch needs no more steps
-SPARE = 16  # words kept beyond those asked for, as further steps reorder them
-TYPED = 1.0
+_SURE = 0.9  # a word with this share of its branch needs no more steps
+_SPARE = 16  # words kept beyond those asked for, as further steps reorder them
 
 
 @dataclass(slots=True)
@@ -50,22 +49,28 @@ class NextWord:
         self._spellings = spellings = lexicon.spellings[place]
         self._branches: dict[Path, Reading] = {(): reading}
         self._guesses = reading.next_token.take(spellings.first_tokens) * spellings.first_shares
-        self.goes_on = min(float(self._guesses.sum()), 1.0)  # with a word, not an end or a comma
-        self._network_weight = 1 / (self.goes_on + 1e-30)
+        self._any_word = min(float(self._guesses.sum()), 1.0)
+        self._network_weight = 1 / (self._any_word + 1e-30)
         self._blend = self._guesses * np.float32(self._network_weight)
+        self._context = context = lexicon.ids_in(line)
         for history in lexicon.histories:
-            self._network_weight *= history.mix_into(self._blend, lexicon.ids_in(line))
+            self._network_weight *= history.mix_into(self._blend, context, lexicon.frequencies)
+
+    def goes_on(self) -> float:
+        """The chance that a word comes next at all, and not an end or a comma."""
+        chance = self._any_word
+        for history in self._lexicon.histories:
+            chance = history.goes_on(self._context, chance)
+        return chance
 
     def likeliest(self, typed: str, count: int) -> list[tuple[str, float]]:
         """The best words, given their first letters, each with its probability."""
         lexicon = self._lexicon
         forms, fit = lexicon.letters.matching(typed)
         scores = self._blend.take(forms) * fit if typed else self._blend
-        top = _largest(scores, count + SPARE)
+        top = _largest(scores, count + _SPARE)
         words = [lexicon.words[form] for form in forms[top].tolist()]
         fits = dict(zip(words, fit[top].tolist(), strict=True))
-        if typed in fits:
-            fits[typed] *= TYPED
         candidates = [self._candidate(word, fit) for word, fit in fits.items()]
         others = max(float(scores.sum()) - sum(map(_score, candidates)), 0)
         self._sharpen(candidates, count)
@@ -91,7 +96,7 @@ class NextWord:
         for _ in range(self._network.affordable_steps):
             leaders = map(_Candidate.likeliest, _leaders(candidates, count))
             unsure = {
-                form.branch for form in leaders if form.share < SURE and form.branch[-1] != END
+                form.branch for form in leaders if form.share < _SURE and form.branch[-1] != END
             }
             if not unsure:
                 return

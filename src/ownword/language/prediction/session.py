@@ -48,7 +48,7 @@ class Session:
             while len(words) < _LONGEST_PHRASE:
                 place = reader.after(written)
                 word, probability = [*place.likeliest(typed, 1), ("", 0.0)][0]
-                probability *= place.goes_on if words else 1
+                probability *= place.goes_on() if words else 1
                 if confidence * probability < _CONFIDENT:
                     break
                 words.append(word)

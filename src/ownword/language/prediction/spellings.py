@@ -8,6 +8,9 @@ from ownword.runtime.stepper import Floats
 
 Path = tuple[int, ...]
 
+# Of all words, for each first token. So with "much" forgotten, "muchness" is not taken for granted.
+_UNLISTED = 1e-6
+
 
 class Spellings:
     def __init__(self, tokens: Ids, counts: Floats) -> None:
@@ -18,9 +21,11 @@ class Spellings:
         # Beside each token: the word's share of all words that are spelt alike up to there.
         self._shares = np.empty(len(tokens), np.float32)
         position, branch = self._starts, np.zeros(len(counts), np.int64)
+        unlisted = _UNLISTED * counts.sum()
         while len(position):
             _, branch = np.unique(branch << 32 | tokens[position], return_inverse=True)
-            self._shares[position] = counts / np.bincount(branch, counts)[branch]
+            self._shares[position] = counts / (np.bincount(branch, counts)[branch] + unlisted)
+            unlisted = 0
             going = tokens[position] != END
             position, branch, counts = position[going] + 1, branch[going], counts[going]
         self.first_tokens = tokens[self._starts].astype(np.int64)
