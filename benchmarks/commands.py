@@ -1,8 +1,16 @@
 """Timing whole commands."""
 
+import statistics
 import subprocess
 import sys
 import time
+
+# Linux only. A process's own peak, unlike getrusage's, leaves out the parent that it forked from.
+PEAK_MEMORY = """
+import atexit, runpy
+atexit.register(lambda: print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]))
+runpy.run_module("ownword", run_name="__main__")
+"""
 
 
 def python(*arguments):
@@ -16,3 +24,9 @@ def python(*arguments):
 
 def ownword(*arguments):
     return python("-m", "ownword", *arguments)
+
+
+def from_cold(*arguments):
+    seconds = statistics.median(ownword(*arguments)[0] for _ in range(9))
+    kilobytes = int(python("-c", PEAK_MEMORY, *arguments)[1].split()[-1])
+    return {"seconds": f"{seconds:.2f}", "peak MB": f"{kilobytes * 1024 / 1e6:.0f}"}

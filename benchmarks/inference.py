@@ -2,7 +2,6 @@
 
 import copy
 import random
-import statistics
 import time
 from collections import deque
 from functools import partial
@@ -22,13 +21,6 @@ from ownword.training.export import weights_of
 
 SIZES = [(65, 1, 256), (4096, 2, 512), (10_000, 2, 650)]  # vocabulary, layers, width
 THREADS = sorted({1, torch.get_num_threads()})
-
-# Linux only. A process's own peak, unlike getrusage's, leaves out the parent that it forked from.
-PEAK_MEMORY = """
-import atexit, runpy
-atexit.register(lambda: print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]))
-runpy.run_module("ownword", run_name="__main__")
-"""
 
 
 def generate(args):
@@ -79,14 +71,8 @@ def cold_start(args):
     largest = args.folder / "largest.ownword"
     _untrained(*SIZES[-1]).save(largest, force=True)
     for path in (_everyday_model(args), largest):
-        command = ["generate", "the", "-m", path]
-        seconds = statistics.median(commands.ownword(*command)[0] for _ in range(9))
-        kilobytes = int(commands.python("-c", PEAK_MEMORY, *command)[1].split()[-1])
-        yield {
-            "vocabulary, LSTM": _name(ownword.load(path)),
-            "seconds": f"{seconds:.2f}",
-            "peak MB": f"{kilobytes * 1024 / 1e6:.0f}",
-        }
+        figures = commands.from_cold("generate", "the", "-m", path)
+        yield {"vocabulary, LSTM": _name(ownword.load(path)), **figures}
 
 
 def int8_accuracy(args):

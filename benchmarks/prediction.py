@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 import torch
 from baselines.trigram import Trigrams
+from commands import from_cold
 from commands import ownword as command
 
 import ownword
@@ -66,6 +67,11 @@ def latency(args):
     for name, suggest in predictors.items():
         median, slow = np.percentile(_milliseconds(suggest, lines), [50, 99])
         yield {"Predictor": name, "Median, ms": f"{median:.2f}", "99th percentile": f"{slow:.1f}"}
+
+
+def first_answer(args):
+    for name in ("suggest", "generate"):
+        yield {"Command": name, **from_cold(name, "I want to g")}
 
 
 def grammar(args):

@@ -18,6 +18,7 @@ BENCHMARKS = {
     "keys": prediction.keys,
     "writers": prediction.writers,
     "latency": prediction.latency,
+    "first": prediction.first_answer,
     "grammar": prediction.grammar,
     "agreement": agreement.agreement,
     "shakespeare": training.shakespeare,
