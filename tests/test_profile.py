@@ -60,6 +60,11 @@ def test_a_repeated_message_is_offered_as_a_phrase(mine):
     assert mine.phrase("please ti").word == "tilt my chair back a little"
 
 
+def test_a_line_of_nothing_but_learnt_words_gets_sound_probabilities(mine):
+    mine.learn("ѣ")
+    assert 0 < sum(word.probability for word in mine.suggestions("ѣ " * 99)) <= 1
+
+
 def test_a_forgotten_word_is_erased_and_never_comes_back(mine, home):
     mine.learn("Ask Zorblat for Zorblat's Quindle, as Zorblat'll know")
     mine.forget("ZORBLAT")

@@ -80,7 +80,7 @@ class Run:
         return model
 
     def _best_model(self, finished: bool) -> LanguageModel:
-        model, record = self._model(halved(self.trainer.best_weights)), self.trainer.record
+        model, record = self._model(self.trainer.best_weights), self.trainer.record
         training = TrainingReport(
             finished=finished,
             seconds=record.seconds,
@@ -125,7 +125,7 @@ class Run:
     def _model(self, weights: Arrays) -> LanguageModel:
         setup = self.setup
         return LanguageModel(
-            self.plan.architecture, setup.tokenizer, setup.layout, weights, self.graphs
+            self.plan.architecture, setup.tokenizer, setup.layout, halved(weights), self.graphs
         )
 
     def _judge(self, weights: Arrays) -> tuple[float, str]:

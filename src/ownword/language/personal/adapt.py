@@ -31,7 +31,8 @@ def adapt(
     # Going over what the base remembers keeps everyday requests from being forgotten.
     remembered = known.remembered_lines()
     chance.shuffle(remembered)
-    rehearsal = casing.as_typed(remembered * _MOST_REHEARSALS, chance)
+    plenty = (remembered * _MOST_REHEARSALS)[: len(text) // 16]  # lines of 8 characters would do
+    rehearsal = casing.as_typed(plenty, chance)
     text += rehearsal[: rehearsal.rfind("\n", 0, round(_REHEARSAL * len(text))) + 1]
 
     gentleness = min(writing.words / _FULL_RATE_WORDS, 1) ** (1 / 3)

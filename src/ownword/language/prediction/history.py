@@ -74,7 +74,7 @@ class History:
             if word >= 0:
                 own = frequencies.item(word) if word < len(frequencies) else 0
                 odds *= _STRAY + (1 - _STRAY) * own / general.item(word)
-        return _MOST_LIKENESS * odds / (1 + odds)
+        return _MOST_LIKENESS * (1 - 1 / (1 + odds))  # the odds may have overflowed
 
     @cached_property
     def _recency(self) -> Floats:
