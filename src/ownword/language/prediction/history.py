@@ -21,7 +21,7 @@ _STRAY = 0.2  # of the words in a line of this writing come from anywhere
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """There are no tables of counts. Searching the text takes under a millisecond a million."""
+    """There are no tables of counts. Searching a million words takes a few milliseconds."""
 
     words: Ids  # in the order written, with LINE_START before each line
     strength: float  # what a sighting is worth; less if the network has learnt the text too
