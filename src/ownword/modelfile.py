@@ -76,7 +76,8 @@ class ModelFile:
 
 def halved(weights: Arrays) -> Arrays:
     """In float16, which halves a file and rounds far less than running in int8 does."""
-    return {name: weight.astype(np.float16) for name, weight in weights.items()}
+    most = np.finfo(np.float16).max  # only a diverging run gets there
+    return {name: weight.clip(-most, most).astype(np.float16) for name, weight in weights.items()}
 
 
 def nested(prefix: str, arrays: Arrays) -> Arrays:
