@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,6 +16,10 @@ def check_writable(path: Path, *, replace: bool) -> None:
         require(replace or not path.exists(), f"{path} already exists; pass --force to replace it")
         with _draft_beside(path.resolve(), b"\0"):
             pass
+
+
+def check_not_an_input(path: Path, inputs: Iterable[Path]) -> None:
+    require(path.resolve() not in map(Path.resolve, inputs), f"{path} is an input; save elsewhere")
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-import numpy as np
 import torch
 
 from ownword.inputs.tokenizers import Ids, Tokenizer
@@ -72,12 +71,12 @@ def _grown(base: LanguageModel, tokenizer: Tokenizer, ids: Ids) -> LanguageNetwo
     network = LanguageNetwork(replace(base.architecture, vocabulary=len(tokenizer)), _DROPOUT)
     known = len(base.tokenizer)
     pieces = [base.tokenizer.encode(token) for token in tokenizer.tokens[known:]]
-    frequencies = (np.bincount(ids, minlength=len(tokenizer)) + 0.1) / len(ids)
+    frequencies = token_counts(ids, len(tokenizer)) / len(ids)
     with torch.no_grad():
         for name, weight in network.named_parameters():
             old = torch.tensor(base.weights[name], dtype=torch.float32)
             weight[: len(old)] = old
             if len(weight) > len(old):
                 weight[known:] = torch.stack([old[spelling].mean(0) for spelling in pieces])
-        network.output.bias[known:] = torch.from_numpy(np.log(frequencies[known:]))
+        network.output.bias[known:] = frequencies[known:].log()
     return network

@@ -10,6 +10,7 @@ from ownword.inputs.text import PathLike, as_paths, gather
 from ownword.language.model import LanguageModel
 from ownword.language.options import TrainOptions
 from ownword.language.setup import Setup
+from ownword.output import check_not_an_input
 from ownword.training.destination import Destination
 from ownword.training.settings import Progress
 
@@ -43,8 +44,7 @@ def train(
     apart = as_paths(path for path in (valid, words) if path is not None)
     destination = checkpoint = None
     if output is not None:
-        inputs = {path.resolve() for path in [*(sources or []), *apart]}
-        require(Path(output).resolve() not in inputs, f"{output} is an input; save elsewhere")
+        check_not_an_input(Path(output), [*(sources or []), *apart])
         destination = Destination(Path(output), resume=resume, force=force)
         checkpoint = destination.resumed
 

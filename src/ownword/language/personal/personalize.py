@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from ownword.errors import OwnwordError, require, require_extra
+from ownword.errors import OwnwordError, require_extra
 from ownword.inputs.text import PathLike, as_paths, gather
 from ownword.inputs.words import words_of
 from ownword.inputs.writing import WritingReader
@@ -16,7 +16,7 @@ from ownword.language.options import TrainOptions
 from ownword.language.personal.writing import Writing
 from ownword.language.prediction.lexicon import Lexicon
 from ownword.language.report import Figures, PersonalReport
-from ownword.output import check_writable
+from ownword.output import check_not_an_input, check_writable
 from ownword.training.settings import Progress
 
 _WORDS_A_MINUTE = 200_000  # by default, more text is given more time
@@ -51,8 +51,7 @@ def personalize(
     sources = None if files is None else as_paths(files)
     written = [] if output is None else [Path(output)]
     for path in written:
-        inputs = {source.resolve() for source in sources or []}
-        require(path.resolve() not in inputs, f"{path} is an input; save elsewhere")
+        check_not_an_input(path, sources or [])
         check_writable(path, replace=force)
     start = base if isinstance(base, LanguageModel) else LanguageModel.load(base)
     start = replace(start, lexicon=start.known_words().without(leave_out))
