@@ -80,6 +80,16 @@ def gather(
     return whole
 
 
+def files_within(folder: Path) -> list[Path]:
+    """At any depth, in order of name, apart from hidden ones."""
+    return [
+        path
+        for path in sorted(folder.rglob("*"), key=Path.as_posix)
+        if path.is_file()
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    ]
+
+
 def read_text(path: Path, encoding: str | None = None) -> str:
     """The clean text of one file, which may be gzipped; `-` is standard input."""
     with explained(f"read {path}", "check the path and its permissions"):
@@ -148,9 +158,8 @@ def _is_within(path: Path, places: set[Path]) -> bool:
 
 def _read_folder(folder: Path, encoding: str | None, excluded: set[Path], read: Read) -> list[str]:
     texts = []
-    for path in sorted(folder.rglob("*"), key=Path.as_posix):
-        hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
-        if path.is_file() and not hidden and not _is_within(path, excluded):
+    for path in files_within(folder):
+        if not _is_within(path, excluded):
             try:
                 texts.append(read(path, encoding))
             except NotTextError as error:

@@ -44,3 +44,19 @@ class Dropout:
     inputs: float = 0.0
     between: float = 0.0
     outputs: float = 0.0
+
+
+@dataclass(frozen=True)
+class TransducerShape:
+    bands: int  # of pitch, in each frame of sound
+    channels: int  # of the convolutions that shorten it
+    width: int  # of the encoder
+    inner: int  # of its feed-forward layers
+    heads: int
+    kernel: int
+    blocks: int
+    longest: int  # the most steps that it can hear at once
+    hidden: int  # of the LSTM and the joint
+    layers: int  # of the LSTM
+    vocabulary: int  # the last token is the blank
+    durations: int  # an output moves time on by 0 to this many steps, less one

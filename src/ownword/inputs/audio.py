@@ -1,0 +1,88 @@
+"""Reading users' recordings, whatever their format, rate and channels."""
+
+import io
+import sys
+from collections.abc import Iterator
+from itertools import chain
+from os import PathLike
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ownword.errors import OwnwordError, explained, require
+from ownword.inputs.mel import RATE, Sound
+from ownword.inputs.text import STANDARD_INPUT, files_within
+
+Audio = str | PathLike[str] | bytes | NDArray[Any]  # a file, its content, or samples at RATE
+
+SUFFIXES = {".wav", ".flac", ".mp3", ".m4a", ".mp4", ".aac", ".ogg", ".oga", ".opus", ".webm"}
+# FFmpeg also knows playlists, which would make it open other files and addresses.
+_FORMATS = "wav,w64,aiff,caf,flac,mp3,aac,mov,ogg,matroska"
+_BLOCK = 10 * RATE
+
+
+def recordings_within(folder: Path) -> list[Path]:
+    return [path for path in files_within(folder) if path.suffix.lower() in SUFFIXES]
+
+
+def read_sound(audio: Audio, most_seconds: float) -> Sound:
+    """A whole recording. One that is too long is refused without reading the rest."""
+    blocks: list[Sound] = [np.empty(0, np.float32)]
+    for block in stream_sound(audio):
+        blocks.append(block)
+        too_long = f"{_name(audio)} is over {most_seconds:g} seconds long; split it and its text"
+        require(sum(map(len, blocks)) <= most_seconds * RATE, too_long)
+    return np.concatenate(blocks)
+
+
+def stream_sound(audio: Audio) -> Iterator[Sound]:
+    """A recording in blocks of some seconds, so that its length does not matter."""
+    for block in _samples(audio) if isinstance(audio, np.ndarray) else _decoded(audio):
+        require(np.isfinite(block).all(), f"{_name(audio)} holds NaN or infinity; record it again")
+        yield block
+
+
+def _samples(samples: NDArray[Any]) -> Iterator[Sound]:
+    require(
+        samples.ndim == 1 and samples.dtype.kind == "f",
+        f"got {samples.dtype} samples of shape {samples.shape}; give one channel of floats "
+        f"between -1 and 1, at {RATE} Hz",
+    )
+    for start in range(0, len(samples), _BLOCK):
+        yield samples[start : start + _BLOCK].astype(np.float32)
+
+
+def _decoded(audio: str | PathLike[str] | bytes) -> Iterator[Sound]:
+    import av
+
+    name = _name(audio)
+    with explained(f"read {name}", "check the path and its permissions"), _open(audio) as file:
+        try:
+            with av.open(
+                file, "r", options={"format_whitelist": _FORMATS}, metadata_errors="ignore"
+            ) as container:
+                require(container.streams.audio, f"{name} has no sound in it; give a recording")
+                resampler = av.AudioResampler("flt", rate=RATE, frame_size=_BLOCK)
+                for frame in chain(container.decode(audio=0), [None]):  # None empties it
+                    for block in resampler.resample(frame):
+                        channels = block.to_ndarray().reshape(block.samples, -1)
+                        yield channels.mean(axis=1, dtype=np.float32)
+        except (av.FFmpegError, OSError, ValueError) as error:
+            raise OwnwordError(
+                f"{name} is damaged, or is not WAV, FLAC, MP3, M4A, Ogg or WebM; save it again "
+                "as one of those"
+            ) from error
+
+
+def _open(audio: str | PathLike[str] | bytes) -> BinaryIO:
+    if isinstance(audio, bytes):
+        return io.BytesIO(audio)
+    if Path(audio) == STANDARD_INPUT:
+        return io.BytesIO(sys.stdin.buffer.read())  # M4A keeps its index at the end
+    return Path(audio).open("rb")
+
+
+def _name(audio: Audio) -> str:
+    return str(audio) if isinstance(audio, str | PathLike) else "the recording"

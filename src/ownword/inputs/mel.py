@@ -1,0 +1,40 @@
+"""Log-mel frames: how loud each band of pitch is, a hundred times a second."""
+
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+Sound = NDArray[np.float32]  # mono samples between -1 and 1, at RATE
+
+RATE = 16_000
+HOP = 160  # samples from one frame to the next
+_WINDOW, _FFT = 400, 512
+_PRE_EMPHASIS = 0.97
+
+
+def log_mel(sound: Sound, bands: int) -> NDArray[np.float32]:
+    """(frames, bands), with each band scaled to mean 0 and variance 1 over the whole sound."""
+    emphasised = np.r_[sound[:1], sound[1:] - _PRE_EMPHASIS * sound[:-1]]
+    windows = sliding_window_view(np.pad(emphasised, _WINDOW // 2), _WINDOW)[::HOP]
+    tapered = windows[: len(sound) // HOP] * np.hanning(_WINDOW).astype(np.float32)
+    power = np.abs(np.fft.rfft(tapered, _FFT)) ** 2
+    # Not `@`: its threads would go on spinning while the network needs the cores.
+    frames = np.log(np.einsum("tf,bf->tb", power, _filters(bands)) + 2**-24)
+    scaled: NDArray[np.float32] = (frames - frames.mean(0)) / (frames.std(0, ddof=1) + 1e-5)
+    return scaled
+
+
+@cache
+def _filters(bands: int) -> NDArray[np.float32]:
+    """Triangles of equal area on Slaney's scale, which is linear to 1 kHz and then logarithmic."""
+    step = np.log(6.4) / 27
+    mels = np.linspace(0, 15 + np.log(RATE / 2 / 1000) / step, bands + 2)
+    corners = np.where(mels < 15, mels * 1000 / 15, 1000 * np.exp(step * (mels - 15)))
+    hertz = np.fft.rfftfreq(_FFT, 1 / RATE)
+    triangles = [
+        np.interp(hertz, [low, peak, high], [0, 2 / (high - low), 0])
+        for low, peak, high in sliding_window_view(corners, 3)
+    ]
+    return np.array(triangles, np.float32)

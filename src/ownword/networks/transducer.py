@@ -1,0 +1,94 @@
+"""The token-and-duration transducer (Xu et al., 2023).
+
+An encoder hears the sound, and an LSTM reads the tokens written so far. From one step of each,
+the joint picks the next token, or the blank for none, and how many steps to move on.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from ownword.networks.cells import lstm_step
+from ownword.networks.conformer import Conformer
+from ownword.networks.settings import TransducerShape
+
+_IMPOSSIBLE = -1e9  # as a log-probability; minus infinity would make gradients NaN
+
+
+class Transducer(nn.Module):
+    def __init__(self, shape: TransducerShape) -> None:
+        super().__init__()
+        self.encoder = Conformer(shape)
+        self.predictor = Predictor(shape)
+        self.joint = Joint(shape)
+
+
+class Predictor(nn.Module):
+    def __init__(self, shape: TransducerShape) -> None:
+        super().__init__()
+        self.hidden = hidden = shape.hidden
+        self.embedding = nn.Embedding(shape.vocabulary, hidden)
+        self.layers = nn.ModuleList(nn.LSTM(hidden, hidden) for _ in range(shape.layers))
+        self.projection = nn.Linear(hidden, hidden)
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        """(length,) -> (length + 1, hidden): before the first token, and after each."""
+        x = self.embedding(F.pad(tokens, (1, 0), value=self.embedding.num_embeddings - 1))
+        for layer in self.layers:
+            x, _ = layer(x)
+        predicted: Tensor = self.projection(x)
+        return predicted
+
+    def step(self, tokens: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
+        """(batch,), (batch, layers * 2 * hidden) -> (batch, hidden) and the new state."""
+        before = state.split(self.hidden, dim=1)
+        x, after = self.embedding(tokens), []
+        for layer, h, c in zip(self.layers, before[::2], before[1::2], strict=True):
+            w, u, w_bias, u_bias = layer.parameters()
+            x, c = lstm_step(F.linear(x, w, w_bias), F.linear(h, u, u_bias), (h, c))
+            after += [x, c]
+        return self.projection(x), torch.cat(after, dim=1)
+
+
+class Joint(nn.Module):
+    def __init__(self, shape: TransducerShape) -> None:
+        super().__init__()
+        self.sizes = [shape.vocabulary, shape.durations]
+        self.output = nn.Linear(shape.hidden, sum(self.sizes))
+
+    def forward(self, encoded: Tensor, predicted: Tensor) -> tuple[Tensor, Tensor]:
+        """The log-probabilities of each token, and of each duration."""
+        tokens, durations = self.output((encoded + predicted).relu()).split(self.sizes, dim=-1)
+        return tokens.log_softmax(-1), durations.log_softmax(-1)
+
+
+def log_likelihood(blank: Tensor, token: Tensor, duration: Tensor) -> Tensor:
+    """Of a text, summed over every way to align it with the sound.
+
+    At step t with u tokens written, `blank[t, u]` and `token[t, u]` are the log-probabilities of
+    writing nothing and of writing the text's next token, and `duration[t, u, d]` that of moving
+    on by d. A blank must move on, and the last one must land just past the end.
+    """
+    steps, places, most = duration.shape  # places: the text's length, and one
+    # alpha[t, u] is the log-probability of reaching (t, u). Its rows are worked out in turn.
+    # Within a row, tokens of duration 0 chain together, which a cumulative sum resolves.
+    waits = (blank[..., None] + duration).double()
+    writes = (token[..., None] + duration).double()
+    chains = F.pad(writes[:, :-1, 0].cumsum(1), (1, 0)).unbind()
+    waits_by, writes_by = _by_arrival(waits), _by_arrival(writes)
+    recent = waits.new_full((most - 1, places), _IMPOSSIBLE)  # alpha[t - 1], alpha[t - 2], ...
+    arriving = F.pad(recent[0, 1:], (1, 0))  # everything starts at (0, 0)
+    for t in range(steps):
+        alpha = chains[t] + (arriving - chains[t]).logcumsumexp(0)
+        recent = torch.cat([alpha[None], recent[:-1]])
+        waited = recent + waits_by[t]
+        written = F.pad(recent + writes_by[t], (1, -1), value=_IMPOSSIBLE)
+        arriving = torch.cat([waited, written]).logsumexp(0)
+    return waited[:, -1].logsumexp(0).float()
+
+
+def _by_arrival(moves: Tensor) -> tuple[Tensor, ...]:
+    """For each t, (durations - 1, places): the moves of 1, 2, ... steps that land on t + 1."""
+    steps, _, most = moves.shape
+    delayed = [F.pad(moves[..., d], (0, 0, d - 1, 0))[:steps] for d in range(1, most)]
+    return torch.stack(delayed, dim=1).unbind()

@@ -1,0 +1,1 @@
+"""Speech recognition, and adapting it to one person's voice."""
