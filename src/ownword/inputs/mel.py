@@ -16,14 +16,20 @@ _PRE_EMPHASIS = 0.97
 
 def log_mel(sound: Sound, bands: int) -> NDArray[np.float32]:
     """(frames, bands), with each band scaled to mean 0 and variance 1 over the whole sound."""
+    frames = np.log(mel_power(sound, bands))
+    scaled: NDArray[np.float32] = (frames - frames.mean(0)) / (frames.std(0, ddof=1) + 1e-5)
+    return scaled
+
+
+def mel_power(sound: Sound, bands: int) -> NDArray[np.float32]:
+    """(frames, bands), and never quite zero."""
     emphasised = np.r_[sound[:1], sound[1:] - _PRE_EMPHASIS * sound[:-1]]
     windows = sliding_window_view(np.pad(emphasised, _WINDOW // 2), _WINDOW)[::HOP]
     tapered = windows[: len(sound) // HOP] * np.hanning(_WINDOW).astype(np.float32)
     power = np.abs(np.fft.rfft(tapered, _FFT)) ** 2
     # Not `@`: its threads would go on spinning while the network needs the cores.
-    frames = np.log(np.einsum("tf,bf->tb", power, _filters(bands)) + 2**-24)
-    scaled: NDArray[np.float32] = (frames - frames.mean(0)) / (frames.std(0, ddof=1) + 1e-5)
-    return scaled
+    frames: NDArray[np.float32] = np.einsum("tf,bf->tb", power, _filters(bands)) + 2**-24
+    return frames
 
 
 @cache

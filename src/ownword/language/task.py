@@ -11,6 +11,7 @@ from ownword.language.batches import Batches
 from ownword.modelfile import Arrays, Graph
 from ownword.networks.language import LanguageNetwork
 from ownword.networks.softmax import SampledSoftmax
+from ownword.runtime.quantize import ANY, BOUNDED
 from ownword.runtime.stepper import OUTPUTS
 from ownword.training.export import export
 from ownword.training.loop import Task
@@ -65,4 +66,6 @@ def step_graphs(network: LanguageNetwork) -> dict[str, Graph]:
     inputs = {"tokens": torch.tensor([END]), "state": state}
     # Every recurrent matrix but the very first multiplies some h, which tanh has bounded.
     recurrent = [name for name, _ in network.layers.named_parameters("layers") if "weight" in name]
-    return export(network, network.step, inputs, OUTPUTS, bounded=set(recurrent[1:]))
+    return export(
+        network, network.step, inputs, OUTPUTS, lambda name: BOUNDED if name in recurrent[1:] else ANY
+    )

@@ -1,7 +1,6 @@
 """The FastConformer encoder (Gulati et al., 2020; Rekesh et al., 2023), with adapters.
 
-Between blocks, a batch is one matrix with a row for each step of each clip. `heard` is
-(batch, steps), and is false where a clip is only padding.
+A batch is one matrix with a row for each step of each clip, so nothing is spent on padding.
 """
 
 import torch
@@ -18,16 +17,18 @@ class Conformer(nn.Module):
         self.blocks = nn.ModuleList(_Block(shape) for _ in range(shape.blocks))
         self.projection = nn.Linear(shape.width, shape.hidden)
 
-    def forward(self, frames: Tensor, heard: Tensor, down: Tensor, up: Tensor) -> Tensor:
-        """(batch, 8 steps, bands) -> (batch, steps, hidden).
+    def forward(self, x: Tensor, heard: Tensor, down: Tensor, up: Tensor) -> Tensor:
+        """(rows, width), from `subsampling`, -> (rows, hidden).
 
-        `down` and `up` are a voice: (blocks, width, rank) and (blocks, rank, width).
+        `heard` is (clips, steps), and true as far as each clip goes. `down` and `up` are a voice:
+        (blocks, width, rank) and (blocks, rank, width).
         """
-        x = self.subsampling(frames)
-        for index, block in enumerate(self.blocks):
-            x = block(x, heard)
-            x = x + adapter(x, down[index], up[index])
-        return _by_clip(self.projection(x), heard)
+        clips = _Clips(heard)
+        for block, own_down, own_up in zip(self.blocks, down.unbind(), up.unbind(), strict=True):
+            x = block(x, clips)
+            x = x + adapter(x, own_down, own_up)
+        x = self.projection(x)
+        return x
 
 
 def adapter(x: Tensor, down: Tensor, up: Tensor) -> Tensor:
@@ -35,9 +36,23 @@ def adapter(x: Tensor, down: Tensor, up: Tensor) -> Tensor:
     return F.silu(F.layer_norm(x, [int(x.shape[-1])]) @ down) @ up
 
 
-class _Subsampling(nn.Module):
-    """Eight frames become one step. None reads past its own eight, so padding needs no mask."""
+class _Clips:
+    """Lays rows out clip by clip, for the two layers that look along time."""
 
+    def __init__(self, heard: Tensor) -> None:
+        self.heard = heard
+        self._rows = heard.flatten().long().cumsum(0).view_as(heard) - 1
+        self._places = heard.flatten().nonzero()[:, 0]
+
+    def apart(self, rows: Tensor) -> Tensor:
+        """(rows, features) -> (clips, steps, features). What pads a clip is to be ignored."""
+        return F.embedding(self._rows, rows)
+
+    def together(self, clips: Tensor) -> Tensor:
+        return F.embedding(self._places, clips.flatten(0, 1))
+
+
+class _Subsampling(nn.Module):
     def __init__(self, shape: TransducerShape) -> None:
         super().__init__()
         channels = shape.channels
@@ -49,7 +64,8 @@ class _Subsampling(nn.Module):
         self.linear = nn.Linear(channels * shape.bands // 8, shape.width)
 
     def forward(self, frames: Tensor) -> Tensor:
-        x = self.layers(frames[:, None])  # (batch, channels, steps, bands / 8)
+        """One clip: (frames, bands) -> (steps, width), with a step for every eight frames."""
+        x = self.layers(frames[None, None])  # (1, channels, steps, bands / 8)
         rows: Tensor = self.linear(x.transpose(1, 2).reshape(-1, self.linear.in_features))
         return rows
 
@@ -63,10 +79,10 @@ class _Block(nn.Module):
         self.after = _FeedForward(shape)
         self.norm = nn.LayerNorm(shape.width)
 
-    def forward(self, x: Tensor, heard: Tensor) -> Tensor:
+    def forward(self, x: Tensor, clips: _Clips) -> Tensor:
         x = x + self.before(x)
-        x = x + self.attention(x, heard)
-        x = x + self.convolution(x, heard)
+        x = x + self.attention(x, clips)
+        x = x + self.convolution(x, clips)
         x = self.norm(x + self.after(x))
         return x
 
@@ -99,18 +115,18 @@ class _Attention(nn.Module):
         # A key for each distance, from `longest` steps back to `longest` - 1 ahead.
         self.distances = nn.Parameter(torch.empty(self.heads, 2 * self.longest, self.size))
 
-    def forward(self, x: Tensor, heard: Tensor) -> Tensor:
-        batch, steps = heard.shape
-        parts = self.expand(self.norm(x)).view(batch, steps, 3 * self.heads, self.size)
+    def forward(self, x: Tensor, clips: _Clips) -> Tensor:
+        batch, steps = clips.heard.shape
+        parts = clips.apart(self.expand(self.norm(x))).view(batch, steps, 3 * self.heads, self.size)
         query, key, value = parts.transpose(1, 2).split(self.heads, dim=1)
         keys = self.distances[:, self.longest - steps : self.longest + steps]
-        by_distance = (query + self.distance_bias) @ keys.transpose(1, 2)  # (batch, heads, steps, 2 steps)
+        by_distance = (query + self.distance_bias) @ keys.transpose(1, 2)  # (..., steps, 2 steps)
         # Reading the rows back one shorter slides each along, so that distances become places.
         slid = by_distance.flatten(2)[..., steps:].reshape(batch, self.heads, steps, -1)
         by_content = (query + self.content_bias) @ key.transpose(2, 3)
         scores = (by_content + slid[..., :steps]) * self.size**-0.5
-        weights = (scores + ~heard[:, None, None] * -1e4).softmax(-1)
-        x = self.output((weights @ value).transpose(1, 2).reshape(-1, self.heads * self.size))
+        weights = (scores + ~clips.heard[:, None, None] * -1e4).softmax(-1)
+        x = self.output(clips.together((weights @ value).transpose(1, 2).flatten(2)))
         return x
 
 
@@ -119,19 +135,15 @@ class _Convolution(nn.Module):
 
     def __init__(self, shape: TransducerShape) -> None:
         super().__init__()
-        width = shape.width
+        width, reach = shape.width, shape.kernel // 2
         self.norm = nn.LayerNorm(width)
         self.expand = nn.Linear(width, 2 * width, bias=False)
         # Two-dimensional, with a height of one, as ONNX Runtime has no fast kernel for one.
-        self.over_time = nn.Conv2d(width, width, (1, shape.kernel), padding="same", groups=width)
+        self.over_time = nn.Conv2d(width, width, (1, shape.kernel), padding=(0, reach), groups=width)
         self.output = nn.Linear(width, width, bias=False)
 
-    def forward(self, x: Tensor, heard: Tensor) -> Tensor:
-        gated = _by_clip(F.glu(self.expand(self.norm(x))), heard) * heard[..., None]
+    def forward(self, x: Tensor, clips: _Clips) -> Tensor:
+        gated = clips.apart(F.glu(self.expand(self.norm(x)))) * clips.heard[..., None]
         mixed = self.over_time(gated[:, None].permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
-        x = self.output(F.silu(mixed.reshape(-1, self.output.in_features)))
+        x = self.output(F.silu(clips.together(mixed.flatten(1, 2))))
         return x
-
-
-def _by_clip(rows: Tensor, heard: Tensor) -> Tensor:
-    return rows.view(*heard.shape, -1)

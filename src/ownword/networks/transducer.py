@@ -13,6 +13,8 @@ from ownword.networks.conformer import Conformer
 from ownword.networks.settings import TransducerShape
 
 _IMPOSSIBLE = -1e9  # as a log-probability; minus infinity would make gradients NaN
+_NEGLIGIBLE = 1e-4  # as a share of all alignments
+_MEETINGS_AT_ONCE = 256
 
 
 class Transducer(nn.Module):
@@ -60,6 +62,31 @@ class Joint(nn.Module):
         """The log-probabilities of each token, and of each duration."""
         tokens, durations = self.output((encoded + predicted).relu()).split(self.sizes, dim=-1)
         return tokens.log_softmax(-1), durations.log_softmax(-1)
+
+
+def text_loss(network: Transducer, encoded: Tensor, tokens: Tensor) -> Tensor:
+    """Minus the log-likelihood of a text, given (steps, hidden) from the encoder.
+
+    Every step meets every place in the text, and each meeting scores the whole vocabulary. Few
+    of them lie on a likely alignment, so only those are worked out again for the gradient.
+    """
+    predicted, wanted = network.predictor(tokens), F.pad(tokens, (0, 1))
+
+    def odds(steps: Tensor, places: Tensor) -> Tensor:
+        token, duration = network.joint(encoded[steps], predicted[places])
+        return torch.cat([token[:, -1:], token.gather(1, wanted[places, None]), duration], dim=1)
+
+    meetings = torch.cartesian_prod(torch.arange(len(encoded)), torch.arange(len(predicted)))
+    with torch.no_grad():
+        table = torch.cat([odds(*some.T) for some in meetings.split(_MEETINGS_AT_ONCE)])
+    grid = table.requires_grad_(encoded.requires_grad).view(len(encoded), len(predicted), -1)
+    loss = -log_likelihood(grid[..., 0], grid[..., 1], grid[..., 2:])
+    if not encoded.requires_grad:
+        return loss
+    (slopes,) = torch.autograd.grad(loss, table)
+    likely = slopes.abs().sum(1) > _NEGLIGIBLE
+    change = (slopes[likely] * odds(*meetings[likely].T)).sum()
+    return loss.detach() + change - change.detach()
 
 
 def log_likelihood(blank: Tensor, token: Tensor, duration: Tensor) -> Tensor:

@@ -1,4 +1,6 @@
-"""Rounding a weight matrix to int8."""
+"""Rounding a matrix product to 8-bit integers."""
+
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +11,20 @@ SCALE_SUFFIX = ":scale"
 # Without VNNI, x86 adds two products of an 8-bit input and a weight in 16 bits, and clips the
 # sum. 2 * 255 * 64 fits, so every processor gives the same exact integers.
 _LARGEST = 64
+
+
+@dataclass(frozen=True)
+class Rounding:
+    """How the input of a matrix becomes whole numbers from 0 to 255, each row on its own scale."""
+
+    zero: int  # stands for 0, and 255 for the row's peak
+    least_peak: float
+    is_fixed: bool = False  # no row goes beyond the least peak
+
+
+ANY = Rounding(128, 1e-12)
+BOUNDED = Rounding(128, 1.0, is_fixed=True)  # between -1 and 1
+AFTER_SILU = Rounding(16, 4.2)  # never below -0.28, which 16 steps of 4.2 / 239 just reach
 
 
 def quantize(matrix: NDArray[np.floating]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:

@@ -22,11 +22,11 @@ def open_session(graph: Graph, weights: Arrays, *, parallel: bool) -> onnxruntim
     """With `parallel`, each call is spread over the cores."""
     arrays = dict(weights)
     for name in graph.weights:
-        if name.endswith(INT8_SUFFIX):
+        if name.endswith(INT8_SUFFIX) and name not in weights:
             matrix = name.removesuffix(INT8_SUFFIX)
             arrays[name], arrays[matrix + SCALE_SUFFIX] = quantize(weights[matrix])
-        elif not name.endswith(SCALE_SUFFIX):
-            arrays[name] = np.asarray(weights[name], np.float32)
+        elif not name.endswith((INT8_SUFFIX, SCALE_SUFFIX)):
+            arrays[name] = np.ascontiguousarray(weights[name], np.float32)
     values = [onnxruntime.OrtValue.ortvalue_from_numpy(arrays[name]) for name in graph.weights]
     options = onnxruntime.SessionOptions()
     options.add_external_initializers(graph.weights, values)  # copied as the session opens

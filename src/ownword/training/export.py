@@ -14,15 +14,12 @@ from onnx.helper import make_node, make_opsetid
 from torch import Tensor, nn
 
 from ownword.modelfile import Arrays, Graph
-from ownword.runtime.quantize import INT8_SUFFIX, SCALE_SUFFIX
+from ownword.runtime.quantize import AFTER_SILU, INT8_SUFFIX, SCALE_SUFFIX, Rounding
 
 _PREFIX = "network."
 _SMALL_MATRIX = 1 << 16
-_CONSTANTS: Arrays = {
-    "activation_step": np.array(1 / 127, np.float32),
-    "activation_zero": np.array(128, np.uint8),
-    "tiny": np.array(1e-12, np.float32),
-}
+
+RoundingOf = Callable[[str], Rounding | None]  # by a matrix's name; None keeps it in float32
 
 
 def weights_of(network: nn.Module) -> Arrays:
@@ -35,16 +32,15 @@ def export(
     method: Callable[..., Any],
     inputs: dict[str, Tensor],
     outputs: list[str],
-    bounded: set[str],
+    rounding: RoundingOf,
+    free_axes: dict[str, list[int]] | None = None,
 ) -> dict[str, Graph]:
-    """A float32 and an int8 graph. The first axis of each input and output is the batch.
-
-    `bounded` names the matrices whose inputs always lie between -1 and 1.
-    """
-    model = _trace(network, method, inputs, outputs)
+    """A float32 and an int8 graph. Unless `free_axes` differs, first axes may have any length."""
+    axes = {name: [0] for name in [*inputs, *outputs]} | (free_axes or {})
+    model = _trace(network, method, inputs, outputs, axes)
     shapes = {name: tuple(weight.shape) for name, weight in network.named_parameters()}
     exact = _with_external_weights(model, shapes)
-    _use_int8_products(model, shapes, bounded)
+    _use_int8_products(model, shapes, rounding)
     return {"float32": exact, "int8": _with_external_weights(model, shapes)}
 
 
@@ -56,7 +52,11 @@ class _Method(nn.Module):
 
 
 def _trace(
-    network: nn.Module, method: Callable[..., Any], inputs: dict[str, Tensor], outputs: list[str]
+    network: nn.Module,
+    method: Callable[..., Any],
+    inputs: dict[str, Tensor],
+    outputs: list[str],
+    free_axes: dict[str, list[int]],
 ) -> onnx.ModelProto:
     buffer = io.BytesIO()
     with warnings.catch_warnings():
@@ -67,10 +67,11 @@ def _trace(
             buffer,  # type: ignore[arg-type]
             input_names=list(inputs),
             output_names=outputs,
-            dynamic_axes={name: {0: "batch"} for name in [*inputs, *outputs]},
+            dynamic_axes=free_axes,
             opset_version=17,
             dynamo=False,
             export_params=False,
+            keep_initializers_as_inputs=True,  # or weights that happen to be equal become one
             do_constant_folding=False,
         )
     model = onnx.load_from_string(buffer.getvalue())
@@ -88,50 +89,72 @@ def _trace(
 
 
 def _use_int8_products(
-    model: onnx.ModelProto, shapes: dict[str, tuple[int, ...]], bounded: set[str]
+    model: onnx.ModelProto, shapes: dict[str, tuple[int, ...]], rounding: RoundingOf
 ) -> None:
-    logits = {node.input[0] for node in model.graph.node if node.op_type == "LogSoftmax"}
+    graph = model.graph
+    logits = {node.input[0] for node in graph.node if node.op_type == "LogSoftmax"}
+    # A layer with a bias is exported as a Gemm, and one without as a Transpose and a MatMul.
+    transposed = {
+        node.output[0]: node.input[0]
+        for node in graph.node
+        if node.op_type == "Transpose" and node.input[0] in shapes
+    }
     nodes: list[NodeProto] = []
-    for node in model.graph.node:
+    for node in graph.node:
+        x, weight, bias, *_ = [transposed.get(name, name) for name in node.input] + ["", "", ""]
         # A product of weights alone is worked out once, on loading. A small last one would
         # spend longer on rounding its input than it saved.
         if (
-            node.op_type != "Gemm"
-            or node.input[0] in shapes
-            or (node.output[0] in logits and math.prod(shapes[node.input[1]]) < _SMALL_MATRIX)
+            node.op_type in ("Gemm", "MatMul")
+            and weight in shapes
+            and x not in shapes
+            and not (node.output[0] in logits and math.prod(shapes[weight]) < _SMALL_MATRIX)
+            and (chosen := rounding(weight))
         ):
-            nodes.append(node)
-        elif node.input[1] in bounded:
-            nodes += _int8_product(*node.input, *node.output)
+            product = _int8_product if chosen.is_fixed else _rescaled_int8_product
+            nodes += product(x, weight, bias, node.output[0], chosen)
         else:
-            nodes += _rescaled_int8_product(*node.input, *node.output)
-    del model.graph.node[:]
-    model.graph.node.extend(nodes)
-    model.graph.initializer.extend(numpy_helper.from_array(v, k) for k, v in _CONSTANTS.items())
+            nodes.append(node)
+    used = {name for node in nodes for name in node.input}
+    unused = transposed.keys() - used
+    del graph.node[:]
+    graph.node.extend(node for node in nodes if node.output[0] not in unused)
     model.opset_import.append(make_opsetid("com.microsoft", 1))
 
 
-def _int8_product(x: str, weight: str, bias: str, y: str) -> Iterator[NodeProto]:
-    """y = x W' + b, for x between -1 and 1."""
-    step, zero = "activation_step", "activation_zero"
+def _int8_product(x: str, weight: str, bias: str, y: str, how: Rounding) -> Iterator[NodeProto]:
+    """y = x W' + b, for x that peaks at 1."""
+    step, zero = f"{y}/step", f"{y}/zero"
+    yield _constant(step, np.float32(1 / (255 - how.zero)))
+    yield _constant(zero, np.uint8(how.zero))
     yield make_node("QuantizeLinear", [x, step, zero], [f"{y}/int8"])
     operands = [f"{y}/int8", weight + INT8_SUFFIX, step, weight + SCALE_SUFFIX, zero, "", bias]
     yield make_node("MatMulIntegerToFloat", operands, [y], domain="com.microsoft")
 
 
-def _rescaled_int8_product(x: str, weight: str, bias: str, y: str) -> Iterator[NodeProto]:
+def _rescaled_int8_product(
+    x: str, weight: str, bias: str, y: str, how: Rounding
+) -> Iterator[NodeProto]:
     """y = x W' + b, with each row of x scaled by its own peak.
 
     ONNX Runtime's own dynamic quantisation takes one scale for the whole batch, which would
     make a row's result depend on its neighbours.
     """
-    yield make_node("Abs", [x], [f"{y}/size"])
-    yield make_node("ReduceMax", [f"{y}/size"], [f"{y}/largest"], axes=[1])
-    yield make_node("Add", [f"{y}/largest", "tiny"], [f"{y}/peak"])
+    yield _constant(f"{y}/least", np.float32(how.least_peak))
+    if how is not AFTER_SILU:
+        yield make_node("Abs", [x], [f"{y}/size"])
+    size = x if how is AFTER_SILU else f"{y}/size"
+    yield make_node("ReduceMax", [size], [f"{y}/largest"], axes=[1])
+    yield make_node("Max", [f"{y}/largest", f"{y}/least"], [f"{y}/peak"])
     yield make_node("Div", [x, f"{y}/peak"], [f"{y}/unit"])
-    yield from _int8_product(f"{y}/unit", weight, "", f"{y}/product")
-    yield make_node("Mul", [f"{y}/product", f"{y}/peak"], [f"{y}/scaled"])
-    yield make_node("Add", [f"{y}/scaled", bias], [y])
+    yield from _int8_product(f"{y}/unit", weight, "", f"{y}/product", how)
+    yield make_node("Mul", [f"{y}/product", f"{y}/peak"], [f"{y}/scaled" if bias else y])
+    if bias:
+        yield make_node("Add", [f"{y}/scaled", bias], [y])
+
+
+def _constant(name: str, value: np.generic) -> NodeProto:
+    return make_node("Constant", [], [name], value=numpy_helper.from_array(np.array(value)))
 
 
 def _with_external_weights(model: onnx.ModelProto, shapes: dict[str, tuple[int, ...]]) -> Graph:

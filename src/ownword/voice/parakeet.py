@@ -1,14 +1,15 @@
 """Reading a Parakeet TDT checkpoint, as transformers saves one, into our networks' weights."""
 
+import hashlib
 import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 
-from ownword.errors import require
+from ownword.errors import OwnwordError, require
 from ownword.networks.settings import TransducerShape
 from ownword.runtime.stepper import Floats
 
@@ -27,16 +28,29 @@ _SUPPORTED = {
 }
 
 
+FILES = ["config.json", "tokenizer.json", "model.safetensors"]
+
+
+def open_checkpoint(folder: Path) -> "Checkpoint":
+    try:
+        return Checkpoint(folder)
+    except (OSError, KeyError, TypeError, ValueError, SafetensorError) as error:
+        raise OwnwordError(
+            f"{folder} is not a Parakeet TDT model, or is damaged; give a folder with its "
+            f"{', '.join(FILES)}"
+        ) from error
+
+
 class Checkpoint:
     def __init__(self, folder: Path) -> None:
-        self._weights = folder / "model.safetensors"
-        config = json.loads((folder / "config.json").read_bytes())
+        settings, tokenizer, self._weights = (folder / name for name in FILES)
+        config = json.loads(settings.read_bytes())
         sizes = config["encoder_config"] | config
         durations = list(range(len(sizes["durations"])))
         for name, value in (_SUPPORTED | {"durations": durations}).items():
             problem = f"{folder} has {name} {sizes[name]}; give a model with {value}"
             require(sizes[name] == value, problem)
-        self.tokenizer = (folder / "tokenizer.json").read_text("utf-8")
+        self.tokenizer = tokenizer.read_text("utf-8")
         tokens = json.loads(self.tokenizer)["model"]["vocab"]
         english = {token: id for token, id in tokens.items() if _ENGLISH.fullmatch(token)}
         self.tokens = [*english, ""]
@@ -55,6 +69,7 @@ class Checkpoint:
             vocabulary=len(self.tokens),
             durations=len(durations),
         )
+        self.fingerprint = self._fingerprint()
 
     def weights(self) -> Weights:
         """One at a time, under the names that `Transducer` gives them."""
@@ -73,6 +88,15 @@ class Checkpoint:
         outputs = [*self._ids, *range(-self.shape.durations, 0)]
         for name, weight in self._layer("joint.output", "joint.head"):
             yield name, weight[outputs]
+
+    def _fingerprint(self) -> str:
+        """Of the tokens and each tensor's first row, as hashing gigabytes would take seconds."""
+        digest = hashlib.sha256(json.dumps(self.tokens).encode())
+        with safe_open(self._weights, "numpy") as file:
+            for name in sorted(file.keys()):
+                if (tensor := file.get_slice(name)).get_shape():
+                    digest.update(tensor[:1].tobytes())
+        return digest.hexdigest()[:16]
 
     def _block(self, block: str) -> Weights:
         for ours, theirs in [("before", "feed_forward1"), ("after", "feed_forward2")]:

@@ -1,0 +1,57 @@
+"""A layer that is not trained, but that gradients pass through, in int8 both ways."""
+
+import platform
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from ownword.runtime.quantize import ANY, Rounding
+
+# Not `torch._int_mm`: without AVX-512 it falls back to a plain loop.
+HAS_INT8 = torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64")
+
+
+class FrozenLinear(nn.Module):
+    def __init__(
+        self, integers: Tensor, scales: Tensor, bias: Tensor | None, rounding: Rounding
+    ) -> None:
+        """`integers` is (inputs, outputs), as `quantize` makes it."""
+        super().__init__()
+        self.scales, self.bias, self.rounding = scales, bias, rounding
+        self.onward, self.back = _Matrix(integers, scales), _Matrix(integers.T, None)
+
+    def forward(self, x: Tensor) -> Tensor:
+        rows: Tensor = _Product.apply(x.flatten(0, -2), self)  # type: ignore[no-untyped-call]
+        return (rows if self.bias is None else rows + self.bias).unflatten(0, x.shape[:-1])
+
+
+class _Product(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, x: Tensor, layer: FrozenLinear) -> Tensor:
+        context.layer = layer
+        return layer.onward.applied(x.float(), layer.rounding)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
+        layer: FrozenLinear = context.layer
+        return layer.back.applied(gradient * layer.scales, ANY), None
+
+
+class _Matrix:
+    def __init__(self, integers: Tensor, scales: Tensor | None) -> None:
+        self._scales = torch.ones(integers.shape[1]) if scales is None else scales
+        self._zeros = torch.zeros(1, dtype=torch.long)
+        self._integers = integers
+        if HAS_INT8:
+            self._integers = torch.ops.onednn.qlinear_prepack(integers.T.contiguous(), None)
+
+    def applied(self, x: Tensor, how: Rounding) -> Tensor:
+        if not HAS_INT8:
+            return x @ self._integers.float() * self._scales
+        step = x.abs().amax(1, keepdim=True).clamp_(min=how.least_peak) / (255 - how.zero)
+        whole = torch.addcmul(torch.tensor(how.zero + 0.5), x, 1 / step).to(torch.uint8)
+        inputs, matrix = (whole, 1.0, how.zero), (self._integers, self._scales, self._zeros)
+        plain_floats = (None, 1.0, 0, torch.float32, "none", [], "")  # no bias, nothing fused
+        product: Tensor = torch.ops.onednn.qlinear_pointwise(*inputs, *matrix, *plain_floats)
+        return product.mul_(step)

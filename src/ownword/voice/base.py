@@ -1,0 +1,111 @@
+"""The recogniser that voices adapt: finding it, fetching it, and keeping it ready to run."""
+
+import logging
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from ownword.errors import OwnwordError, explained, require, require_extra
+from ownword.inputs.text import PathLike
+from ownword.modelfile import ModelFile
+from ownword.runtime.quantize import AFTER_SILU, ANY, Rounding
+from ownword.voice.parakeet import FILES, open_checkpoint
+
+KIND = "converted recogniser"
+_CONVERSION = 1  # goes up when the converted file changes, so that it is made afresh
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Identity:
+    name: str
+    fingerprint: str
+
+
+PUBLISHED = Identity("nvidia/parakeet-tdt-0.6b-v3", "f5f3cab14b8a5cf9")
+REVISION = "541d1f99c6b0c3cd0b11a95167540bb8edefd82b"
+
+
+class DownloadError(OwnwordError):
+    """The published recogniser could not be fetched."""
+
+
+@dataclass(frozen=True)
+class Base:
+    identity: Identity
+    folder: Path | None = None
+
+    @classmethod
+    def find(cls, folder: PathLike | None, wanted: Identity | None = None) -> "Base":
+        """The one in `folder`; without that, the one that a voice wants, or the published one."""
+        if folder is None:
+            return cls(wanted or PUBLISHED)
+        fingerprint = open_checkpoint(Path(folder)).fingerprint
+        if wanted:
+            require(
+                fingerprint == wanted.fingerprint,
+                f"the voice was made for {wanted.name} ({wanted.fingerprint}), and {folder} holds "
+                "another recogniser; give that one, or enrol again",
+            )
+        is_published = fingerprint == PUBLISHED.fingerprint
+        name = PUBLISHED.name if is_published else Path(folder).resolve().name
+        return cls(Identity(name, fingerprint), Path(folder))
+
+    def read(self) -> ModelFile:
+        """Downloads and converts it the first time."""
+        cache = Path(os.environ.get("OWNWORD_CACHE") or user_cache_path("ownword", False))
+        path = cache / f"recogniser-{self.identity.fingerprint}-{_CONVERSION}.ownword"
+        if path.exists():
+            try:
+                return ModelFile.read(path, KIND)
+            except OwnwordError:
+                log.warning("%s is damaged, so it is being made again.", path)
+        require_extra("voice", "torch", "onnx", "huggingface_hub")
+        with explained(f"make {cache}", "set OWNWORD_CACHE to a writable folder"):
+            cache.mkdir(parents=True, exist_ok=True)
+        checkpoint = open_checkpoint(self.folder or self._download())
+        is_whole = checkpoint.fingerprint == self.identity.fingerprint
+        require(is_whole, f"the copy of {self.identity.name} is damaged; delete it and try again")
+        log.info("Preparing %s for this computer. This happens once.", self.identity.name)
+
+        from ownword.voice.convert import converted
+
+        file = converted(checkpoint)
+        file.write(path)
+        return file
+
+    def _download(self) -> Path:
+        require(
+            self.identity == PUBLISHED,
+            f"the voice was made for {self.identity.name}; name its folder with --recogniser",
+        )
+        return download()
+
+
+def download() -> Path:
+    """The folder of the published checkpoint, in the Hugging Face client's cache."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub import snapshot_download
+
+    log.info("Fetching %s (2.5 GB) from Hugging Face. This happens once.", PUBLISHED.name)
+    try:
+        return Path(
+            snapshot_download(PUBLISHED.name, revision=REVISION, allow_patterns=FILES, token=False)
+        )
+    except Exception as error:  # the client passes on those of several network libraries
+        cause = str(error).strip().partition("\n")[0]
+        raise DownloadError(
+            f"cannot download {PUBLISHED.name}: {cause}; try again, or name a copy of it with "
+            "--recogniser"
+        ) from error
+
+
+def rounding_of(weight: str) -> Rounding | None:
+    """How the input of each matrix is rounded. None for a weight that stays in float32."""
+    if re.search(r"(before|after|convolution)\.output\.weight", weight):
+        return AFTER_SILU
+    return ANY if re.search(r"(expand|output)\.weight|weight_[ih]h", weight) else None

@@ -1,0 +1,69 @@
+"""Finding the speech in a recording, in pieces short enough to be heard at once."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from ownword.inputs.mel import HOP, RATE, Sound, mel_power
+from ownword.runtime.stepper import Floats, Indices
+
+LONGEST_SECONDS = 30
+_BANDS, _SMOOTHING = 12, 7  # frames
+_ABOVE_BACKGROUND = 8  # decibels, in any one band; steady noise strays by less
+_MARGIN = 30  # frames kept on each side of a sound, for its faint edges
+
+
+@dataclass(frozen=True)
+class Speech:
+    """Some of a recording, with its pauses shortened: long ones make the base lose words."""
+
+    sound: Sound
+    frames: Indices  # where each of its frames was in the recording
+
+    def seconds(self, frame: int) -> float:
+        return int(self.frames[min(frame, len(self.frames) - 1)]) * HOP / RATE
+
+
+def pieces_of(blocks: Iterable[Sound]) -> Iterator[Speech]:
+    """A long recording is cut in its pauses. Silence and steady noise give no piece."""
+    waiting, start, most = np.empty(0, np.float32), 0, LONGEST_SECONDS * RATE
+    for block in blocks:
+        waiting = np.concatenate([waiting, block])
+        while len(waiting) > most:
+            cut = _deepest_pause(waiting[:most])
+            if speech := speech_in(waiting[: cut * HOP], start):
+                yield speech
+            waiting, start = waiting[cut * HOP :], start + cut
+    if speech := speech_in(waiting, start):
+        yield speech
+
+
+def speech_in(sound: Sound, first_frame: int = 0) -> Speech | None:
+    if len(sound) < _SMOOTHING * HOP:
+        return None
+    (kept,) = np.nonzero(_around(_prominence(sound) > _ABOVE_BACKGROUND, _MARGIN).any(axis=-1))
+    by_frame = sound[: len(sound) // HOP * HOP].reshape(-1, HOP)
+    return Speech(by_frame[kept].ravel(), first_frame + kept) if len(kept) else None
+
+
+def _deepest_pause(sound: Sound) -> int:
+    """A frame in the last two thirds. Quiet around it counts, both near and far."""
+    levels = _prominence(sound)
+    loudness = sum(_around(levels, reach).mean(axis=-1) for reach in (5, 20, 60))
+    earliest = len(levels) // 3
+    return earliest + int(np.argmin(np.asarray(loudness)[earliest:-_MARGIN]))
+
+
+def _prominence(sound: Sound) -> Floats:
+    """For each frame, the most decibels by which a band stands above its own quiet moments."""
+    levels = 10 * np.log10(_around(mel_power(sound, _BANDS), _SMOOTHING // 2).mean(axis=-1))
+    return np.asarray((levels - np.percentile(levels, 5, axis=0)).max(axis=1), np.float32)
+
+
+def _around(values: NDArray[np.generic], reach: int) -> NDArray[np.float32]:
+    """Adds a last axis: each frame with its neighbours."""
+    padding = [(reach, reach)] + [(0, 0)] * (values.ndim - 1)
+    return sliding_window_view(np.pad(values, padding, "symmetric"), 2 * reach + 1, axis=0)

@@ -1,0 +1,113 @@
+"""Finding the likeliest tokens for a clip: greedily, or with a beam that a scorer steers."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from operator import attrgetter
+
+import numpy as np
+
+from ownword.runtime.stepper import Floats, Stepper
+
+Scorer = Callable[[str], float]  # nats to add for a text, whose last word is open if nothing follows
+Joint = Callable[[Floats, Floats], tuple[Floats, Floats]]
+
+_MOST_AT_ONE_STEP = 10  # tokens, before time must move on
+
+
+@dataclass(frozen=True)
+class Breadth:
+    paths: int  # kept at each step
+    tokens: int  # tried after each path
+    durations: int  # tried for each token
+    margin: float = 0.0  # the nats by which a path may trail the best
+
+
+_GREEDY, _BEAM = Breadth(1, 1, 1), Breadth(6, 12, 2, margin=12.0)
+
+
+@dataclass(frozen=True)
+class Token:
+    text: str
+    step: int
+    duration: int
+
+
+@dataclass(frozen=True, slots=True)
+class _Path:
+    ids: tuple[int, ...] = ()
+    tokens: tuple[Token, ...] = ()
+    text: str = ""
+    logprob: float = 0.0
+    bonus: float = 0.0
+
+    @property
+    def score(self) -> float:
+        return self.logprob + self.bonus
+
+
+class Search:
+    """Paths are compared only with others that have heard as much of the clip."""
+
+    def __init__(
+        self, predictor: Stepper, joint: Joint, spellings: list[str], scorer: Scorer | None
+    ) -> None:
+        self._predictor, self._joint, self._spellings = predictor, joint, spellings
+        self._blank = len(spellings) - 1
+        self._scorer, self._breadth = (scorer, _BEAM) if scorer else (lambda _: 0.0, _GREEDY)
+        self._readings = {(): predictor.read([self._blank], predictor.initial_state())}
+        self._arriving: dict[int, dict[tuple[int, ...], _Path]] = defaultdict(dict)
+
+    def best(self, encoded: Floats) -> tuple[Token, ...]:
+        """`encoded` is (steps, hidden)."""
+        self._arrive(0, _Path())
+        for step in range(len(encoded)):
+            for count in range(1, _MOST_AT_ONE_STEP + 1):
+                if not (paths := self._leaders(step)):
+                    break
+                odds = self._joint(encoded[step, None], self._predictions(paths))
+                for path, tokens, durations in zip(paths, *odds, strict=True):
+                    self._extend(path, step, tokens, durations, count == _MOST_AT_ONE_STEP)
+        finished = [path for paths in self._arriving.values() for path in paths.values()]
+        return max(finished, key=lambda path: path.logprob + self._scorer(path.text + "\n")).tokens
+
+    def _leaders(self, step: int) -> list[_Path]:
+        scores = [path.score for paths in self._arriving.values() for path in paths.values()]
+        paths = sorted(self._arriving.pop(step, {}).values(), key=attrgetter("score"))
+        least = max(scores) - self._breadth.margin
+        return [path for path in paths[-self._breadth.paths :] if path.score >= least]
+
+    def _extend(
+        self, path: _Path, step: int, tokens: Floats, durations: Floats, must_move: bool
+    ) -> None:
+        breadth = self._breadth
+        likely_durations = _likeliest(durations, breadth.durations, breadth.margin / 3)
+        for token in _likeliest(tokens, breadth.tokens, breadth.margin):
+            for duration in likely_durations:
+                logprob = path.logprob + tokens.item(token) + durations.item(duration)
+                if token == self._blank:
+                    self._arrive(step + max(duration, 1), replace(path, logprob=logprob))
+                    continue
+                written = Token(self._spellings[token], step, duration)
+                text = path.text + written.text
+                longer = (*path.ids, token), (*path.tokens, written), text
+                arrival = step + max(duration, must_move)
+                self._arrive(arrival, _Path(*longer, logprob, self._scorer(text)))
+
+    def _arrive(self, step: int, path: _Path) -> None:
+        """Paths with the same tokens pool their probability, and keep the likelier one's times."""
+        if twin := self._arriving[step].get(path.ids):
+            pooled = float(np.logaddexp(path.logprob, twin.logprob))
+            path = replace(max(path, twin, key=attrgetter("logprob")), logprob=pooled)
+        self._arriving[step][path.ids] = path
+
+    def _predictions(self, paths: list[_Path]) -> Floats:
+        readings = self._readings
+        for ids in (path.ids for path in paths if path.ids not in readings):
+            readings[ids] = self._predictor.read(ids[-1:], readings[ids[:-1]][1])
+        return np.concatenate([readings[path.ids][0] for path in paths])
+
+
+def _likeliest(log_probs: Floats, count: int, margin: float) -> list[int]:
+    (near,) = np.nonzero(log_probs >= log_probs.max() - margin)
+    return sorted(near.tolist(), key=log_probs.item)[-count:]
