@@ -1,4 +1,4 @@
-"""Recurrent neural networks that learn one person's words on their own computer."""
+"""Recurrent neural networks that learn one person's words and voice on their own computer."""
 
 import time
 
@@ -15,9 +15,14 @@ from ownword.language.report import PersonalReport, TrainingReport
 from ownword.language.train import train
 from ownword.profile.model import LearningModel
 from ownword.training.settings import Progress
+from ownword.voice.enroll import enroll, phrases
+from ownword.voice.evaluation import WordErrors
+from ownword.voice.model import Transcript, Voice, load_voice
+from ownword.voice.report import EnrolmentReport
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
+    "EnrolmentReport",
     "Evaluation",
     "Keystrokes",
     "LanguageModel",
@@ -28,7 +33,13 @@ __all__ = [
     "Session",
     "Suggestion",
     "TrainingReport",
+    "Transcript",
+    "Voice",
+    "WordErrors",
+    "enroll",
     "load",
+    "load_voice",
     "personalize",
+    "phrases",
     "train",
 ]

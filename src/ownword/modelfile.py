@@ -46,7 +46,7 @@ class ModelFile:
         write_atomically(path, safetensors.numpy.save(arrays, header))
 
     @classmethod
-    def read(cls, path: Path, kind: str) -> Self:
+    def read(cls, path: Path, *kinds: str) -> Self:
         damaged = (
             f"{path} is not an ownword model, or is cut short or damaged; copy or train it again"
         )
@@ -64,7 +64,8 @@ class ModelFile:
                     arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
             require(header["crc32"] == _checksum(header["content"], arrays), damaged)
             content = json.loads(header["content"])
-            require(content["kind"] == kind, f"{path} is a {content['kind']}; give a {kind} file")
+            kind = content["kind"]
+            require(kind in kinds, f"{path} is a {kind}; give a {' or '.join(kinds)} file")
             graphs = {
                 name: Graph(arrays.pop(_GRAPH_PREFIX + name).tobytes(), needs)
                 for name, needs in content["graphs"].items()
@@ -72,6 +73,14 @@ class ModelFile:
             return cls(kind, content["description"], arrays, graphs)
         except (safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
             raise OwnwordError(damaged) from error
+
+
+def is_model_file(path: Path) -> bool:
+    """By its first bytes: the length of a header, which no text could be, and a brace."""
+    if not path.is_file():
+        return False
+    with explained(f"read {path}", "check its permissions"), path.open("rb") as file:
+        return file.read(9)[4:] == b"\0\0\0\0{"
 
 
 def halved(weights: Arrays) -> Arrays:

@@ -24,7 +24,7 @@ class _Parser(ArgumentParser):
 
 def parse(arguments: list[str]) -> dict[str, Any]:
     """The function to call, under "command", and its keyword arguments."""
-    about = "Predict words, and train recurrent language models, on your own computer."
+    about = "Learn one person's words and voice, and train language models, on your own computer."
     parser = _Parser(prog="ownword", description=about)
     parser.add_argument("--version", action="version", version=ownword.__version__)
     choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -46,10 +46,13 @@ def parse(arguments: list[str]) -> dict[str, Any]:
     command(commands.personalize, _files, _personalizing, _force, _json)
     command(commands.learn, _learning, _own_profile)
     command(commands.forget, _forgetting, _own_profile)
+    command(commands.transcribe, _transcribing, _steering, _profile, _recogniser, _json)
+    command(commands.phrases)
+    command(commands.enroll, _enrolling, _rows, _recogniser, _force, _json)
     command(commands.train, _files, _training, _overrides, _force, _json)
     command(commands.generate, _model, _decoding, _json)
     command(commands.score, _files, _model, _json)
-    command(commands.evaluate, _files, _model, _keystrokes, _profile, _json)
+    command(commands.evaluate, _files, _model, _keystrokes, _profile, _speech_evaluation, _json)
     command(commands.info, _description, _force, _json)
     command(commands.demo, _demonstration, _force)
     parsed, extra = parser.parse_known_args(arguments)
@@ -119,6 +122,49 @@ def _learning(parser: _Parser) -> None:
 def _forgetting(parser: _Parser) -> None:
     parser.add_argument("words", nargs="+", metavar="WORD")
     parser.flag("--undo", "allow the words again", default=False)
+
+
+def _transcribing(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("files", nargs="+", metavar="AUDIO", help="a recording, a folder, or - for input")
+    add("-m", "--model", type=Path, default=None, metavar="VOICE", help="(default: unadapted)")
+
+
+def _steering(parser: _Parser) -> None:
+    about = "listen for the words of this language model, or of this list of names and phrases"
+    parser.add_argument("--words", type=Path, metavar="FILE", help=about)
+
+
+def _recogniser(parser: _Parser) -> None:
+    about = "a copy of the base recogniser (default: download it once)"
+    parser.add_argument("--recogniser", "--recognizer", type=Path, metavar="FOLDER", help=about)
+
+
+def _enrolling(parser: _Parser) -> None:
+    add = parser.add_argument
+    about = "a folder with a metadata.csv, or with a .txt beside each recording"
+    add("recordings", type=Path, metavar="RECORDINGS", help=about)
+    add("-o", "--output", type=Path, metavar="VOICE", help="(default: its name with .ownword)")
+    add("--base", type=Path, metavar="VOICE", help="start from this, such as a group's voice")
+    add("--minutes", type=float, metavar="M", help="the most to take (default: to suit the clips)")
+    add("--seed", type=int, metavar="S", help="without --minutes, makes the run repeatable")
+    parser.flag("--resume", "continue an interrupted run")
+
+
+def _rows(parser: _Parser) -> None:
+    for column in ("speaker", "split"):
+        parser.add_argument(
+            f"--{column}",
+            action="extend",
+            type=lambda names: [name.strip() for name in names.split(",")],
+            metavar="NAME,...",
+            help=f"only the recordings with this {column} in metadata.csv",
+        )
+
+
+def _speech_evaluation(parser: _Parser) -> None:
+    for add_arguments in (_rows, _steering, _recogniser):
+        add_arguments(parser)
 
 
 def _keystrokes(parser: _Parser) -> None:

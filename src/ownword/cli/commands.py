@@ -4,16 +4,30 @@ import sys
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, NoReturn, TypeVar, Unpack
 
 import ownword
-from ownword.cli.describe import evaluation_rows, keystroke_rows, model_rows, personal_rows
+from ownword.api import load_language, load_words
+from ownword.cli.describe import (
+    evaluation_rows,
+    keystroke_rows,
+    model_rows,
+    personal_rows,
+    voice_rows,
+    word_error_report,
+)
 from ownword.cli.output import note, show, show_json, show_table
+from ownword.errors import OwnwordError, require
+from ownword.inputs.audio import recordings_among
 from ownword.inputs.example import python_reference
+from ownword.inputs.recordings import holds_recordings
 from ownword.inputs.text import STANDARD_INPUT, gather, lines_of, read_text
-from ownword.language.model import ENGLISH, DecodingOptions
+from ownword.language.model import ENGLISH, DecodingOptions, LanguageModel
 from ownword.profile.store import Profile
 from ownword.runtime.session import Precision
+
+Model = TypeVar("Model")
+_ABOUT_SPEECH = {"speaker", "split", "words", "recogniser"}
 
 
 def suggest(
@@ -26,7 +40,7 @@ def suggest(
     as_json: bool,
 ) -> None:
     """Suggest whole words for the text so far."""
-    session = ownword.load(model, precision, profile=profile).session()
+    session = load_language(model, precision, profile).session()
     is_piped = text == "-"
     for typed in (line.rstrip("\r\n") for line in sys.stdin) if is_piped else [text]:
         words = session.suggestions(typed, k)
@@ -74,8 +88,49 @@ def train(files: list[Path], as_json: bool, output: Path | None = None, **option
     else:
         show_table(model_rows(model) | {"saved": str(output)})
     if model.training and not model.training.finished:
-        note("The model is usable. To finish training it, run the same command with --resume.")
-        raise KeyboardInterrupt
+        _stop_unfinished()
+
+
+def phrases() -> None:
+    """Print everyday phrases to record for `enroll`, the most useful first."""
+    show("\n".join(ownword.phrases()))
+
+
+def enroll(recordings: Path, as_json: bool, output: Path | None = None, **options: Any) -> None:
+    """Adapt the speech recogniser to one person's recordings."""
+    output = output or _named_after(recordings)
+    voice = _with_progress(ownword.enroll, recordings=recordings, output=output, **options)
+    if as_json:
+        show_json(voice.info() | {"path": str(output)})
+    else:
+        show_table(voice_rows(voice) | {"saved": str(output)})
+    if voice.enrolment and not voice.enrolment.finished:
+        _stop_unfinished()
+
+
+def transcribe(
+    files: list[Path],
+    model: Path | None,
+    profile: str | None,
+    as_json: bool,
+    words: Path | None = None,
+    recogniser: Path | None = None,
+) -> None:
+    """Write down what is said in recordings."""
+    voice, recordings = ownword.load_voice(model, recogniser=recogniser), recordings_among(files)
+    transcripts, failures = voice.transcripts(recordings, words=load_words(words, profile)), []
+    for path, result in zip(recordings, transcripts, strict=True):
+        if isinstance(result, OwnwordError):
+            failures.append(result)
+        elif as_json:
+            show_json({"file": str(path), **asdict(result)})
+        else:
+            show(result.text if files == [path] else f"{path}\t{result.text}")
+        sys.stdout.flush()
+    for failure in failures[:-1]:
+        note(f"ownword: {failure}")
+    if failures:
+        raise failures[-1]
 
 
 def generate(
@@ -87,7 +142,7 @@ def generate(
     **options: Unpack[DecodingOptions],
 ) -> None:
     """Write text, from a prompt or from nothing."""
-    loaded = ownword.load(model, precision)
+    loaded = LanguageModel.load(model, precision)
     if count == 1 and not as_json:
         for piece in loaded.stream(prompt, **options):
             show(piece, end="")
@@ -108,7 +163,7 @@ def score(
     encoding: str | None = None,
 ) -> None:
     """Print each line's log-probability in nats. Higher is likelier."""
-    loaded = ownword.load(model, precision)
+    loaded = LanguageModel.load(model, precision)
     lines = lines_of(gather(files, None, encoding))
     for line, logprob in zip(lines, loaded.score(lines), strict=True):
         if as_json:
@@ -117,7 +172,39 @@ def score(
             show(f"{logprob:.4f}\t{line}")
 
 
-def evaluate(
+def evaluate(files: list[Path], model: Path | None, **options: Any) -> None:
+    """Measure how well a model predicts a text, or a voice hears recordings."""
+    if model:
+        is_speech = isinstance(ownword.load(model), ownword.Voice)
+    else:
+        is_speech = any(map(holds_recordings, files))
+    for name in {"keystrokes", "key_errors", "encoding"} if is_speech else _ABOUT_SPEECH:
+        flag, kind = "--" + name.replace("_", "-"), "recordings" if is_speech else "text"
+        require(not options.pop(name, None), f"{flag} does not apply to {kind}; leave it out")
+    (_evaluate_speech if is_speech else _evaluate_text)(files, model, **options)
+
+
+def _evaluate_speech(
+    files: list[Path],
+    model: Path | None,
+    precision: Precision,
+    profile: str | None,
+    as_json: bool,
+    words: Path | None = None,
+    recogniser: Path | None = None,
+    **rows: list[str],
+) -> None:
+    require(len(files) == 1, "give one folder of recordings")
+    require(precision == "int8", "a voice runs only in int8; leave out --precision")
+    voice = ownword.load_voice(model, recogniser=recogniser)
+    result = voice.evaluate(files[0], words=load_words(words, profile), **rows)
+    if as_json:
+        show_json(asdict(result))
+    else:
+        show(word_error_report(result))
+
+
+def _evaluate_text(
     files: list[Path],
     model: Path | None,
     precision: Precision,
@@ -127,8 +214,7 @@ def evaluate(
     as_json: bool,
     encoding: str | None = None,
 ) -> None:
-    """Measure how well a model predicts a text."""
-    loaded = ownword.load(model, precision, profile=profile)
+    loaded = load_language(model, precision, profile)
     text = gather(files, None, encoding)
     result = loaded.evaluate(text=text)
     figures, rows = asdict(result), evaluation_rows(result, loaded)
@@ -152,7 +238,7 @@ def info(model: Path | None, as_json: bool, plot: str | None = None, force: bool
     if as_json:
         show_json(loaded.info())
     else:
-        show_table(model_rows(loaded))
+        show_table(voice_rows(loaded) if isinstance(loaded, ownword.Voice) else model_rows(loaded))
 
 
 def demo(**options: Any) -> None:
@@ -168,9 +254,12 @@ def _named_after(file: Path) -> Path:
     return Path(name + ".ownword")
 
 
-def _with_progress(
-    make: Callable[..., ownword.LanguageModel], **arguments: Any
-) -> ownword.LanguageModel:
+def _stop_unfinished() -> NoReturn:
+    note("The model is usable. To finish training it, run the same command with --resume.")
+    raise KeyboardInterrupt
+
+
+def _with_progress(make: Callable[..., Model], **arguments: Any) -> Model:
     from ownword.cli.progress import progress_display  # rich would slow the other commands' start
 
     with progress_display() as report:

@@ -1,7 +1,9 @@
 """Figures in words, for people."""
 
-from ownword import Evaluation, Keystrokes, LanguageModel, TrainingReport
+from ownword import Evaluation, Keystrokes, LanguageModel, TrainingReport, Voice, WordErrors
 from ownword.language.copying import STRETCH
+
+_WORST_CLIPS = 10
 
 
 def duration(seconds: float) -> str:
@@ -50,6 +52,33 @@ def model_rows(model: LanguageModel) -> dict[str, str]:
     }
     rows |= _training_rows(model.training, model) if model.training else {}
     return rows | personal_rows(model)
+
+
+def voice_rows(voice: Voice) -> dict[str, str]:
+    rows = {"voice": f"{voice.info()['parameters']:,} weights, for {voice.base.identity.name}"}
+    if not (report := voice.enrolment):
+        return rows
+    held_out = f"{report.held_out_words:,} words in {report.held_out_clips} held-out clips"
+    rows |= {
+        "training": f"{report.clips:,} clips ({duration(report.speech_seconds)} of speech) in "
+        f"{duration(report.seconds)}, seed {report.seed}"
+        + ("" if report.finished else "; interrupted"),
+        "judged on": held_out if report.is_reliable else f"{held_out}: too few to rely on",
+        "word errors": f"{report.wer_before:.1f}% before, {report.wer_after:.1f}% after",
+    }
+    if report.strength < 1:
+        rows["kept"] = f"{report.strength:.0%} of the change, as more made it worse"
+    return rows
+
+
+def word_error_report(result: WordErrors) -> str:
+    counts = f"{result.errors:,} errors in {result.words:,} words, {len(result.clips):,} clips"
+    worst = [
+        f"{clip.file}: {clip.errors} wrong\n  said   {clip.text}\n  heard  {clip.heard}"
+        for clip in result.clips[:_WORST_CLIPS]
+        if clip.errors
+    ]
+    return "\n\n".join([f"word error rate  {result.wer:.1f}% ({counts})", *worst])
 
 
 def _training_rows(report: TrainingReport, model: LanguageModel) -> dict[str, str]:

@@ -27,6 +27,17 @@ def recordings_within(folder: Path) -> list[Path]:
     return [path for path in files_within(folder) if path.suffix.lower() in SUFFIXES]
 
 
+def recordings_among(paths: list[Path]) -> list[Path]:
+    """Each folder gives way to the recordings in it."""
+    recordings = []
+    for path in paths:
+        require(path == STANDARD_INPUT or path.exists(), f"{path} does not exist; check the path")
+        found = recordings_within(path) if path.is_dir() else [path]
+        require(found, f"{path} holds no recordings; give a folder that does")
+        recordings += found
+    return recordings
+
+
 def read_sound(audio: Audio, most_seconds: float) -> Sound:
     """A whole recording. One that is too long is refused without reading the rest."""
     blocks: list[Sound] = [np.empty(0, np.float32)]

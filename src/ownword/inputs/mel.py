@@ -15,10 +15,13 @@ _PRE_EMPHASIS = 0.97
 
 
 def log_mel(sound: Sound, bands: int) -> NDArray[np.float32]:
-    """(frames, bands), with each band scaled to mean 0 and variance 1 over the whole sound."""
-    frames = np.log(mel_power(sound, bands))
-    scaled: NDArray[np.float32] = (frames - frames.mean(0)) / (frames.std(0, ddof=1) + 1e-5)
-    return scaled
+    return normalised(mel_power(sound, bands))
+
+
+def normalised(power: NDArray[np.floating]) -> NDArray[np.float32]:
+    """Its logarithm, with each band scaled to mean 0 and variance 1 over the whole sound."""
+    frames = np.log(power)
+    return np.asarray((frames - frames.mean(0)) / (frames.std(0, ddof=1) + 1e-5), np.float32)
 
 
 def mel_power(sound: Sound, bands: int) -> NDArray[np.float32]:

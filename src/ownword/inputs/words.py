@@ -1,5 +1,6 @@
 """What counts as a word, where sentences begin, and which capitals a word takes."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from random import Random
@@ -16,6 +17,9 @@ _BREAK = rf"(?:\A|\n|{_FULL_STOP})[\s'\"\p{{Pi}}\p{{Ps}}¿¡]{{0,16}}"
 _BREAK_BEFORE = regex.compile(_BREAK, regex.REVERSE)
 _FIRST_WORD = regex.compile(rf"{_BREAK}({WORD.pattern})")
 
+_PLAIN = str.maketrans("øØłŁđĐıðþ", "oOlLdDidt") | str.maketrans(
+    {"ß": "ss", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe"}
+)
 _RARE_FORM = 0.03  # of a word's uses; below this, a way of writing it is taken for a slip
 _UNPUNCTUATED = 0.6  # of the lines of someone who pays for every key
 
@@ -23,6 +27,11 @@ _UNPUNCTUATED = 0.6  # of the lines of someone who pays for every key
 def fold(text: str) -> str:
     """The spelling under which all ways of writing a word are the same word."""
     return text.lower().replace("\u2019", "'")
+
+
+def without_accents(text: str) -> str:
+    """Also spells out letters such as "ø" and "ß", which have no plain form in Unicode."""
+    return regex.sub(r"\p{M}", "", unicodedata.normalize("NFKD", text)).translate(_PLAIN)
 
 
 def words_of(text: str) -> list[str]:

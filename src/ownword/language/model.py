@@ -69,8 +69,12 @@ class LanguageModel:
         """Two or more words to go on with, if the model is confident of them all."""
         return self._session.phrase(text)
 
+    def word_logprob(self, before: str, letters: str, *, is_whole: bool) -> float:
+        """What lets this model steer a transcription."""
+        return self._session.word_logprob(before, letters, is_whole=is_whole)
+
     def session(self) -> Session:
-        """Those three methods, for one typist who waits for no other."""
+        """The methods above, for one typist who waits for no other."""
         return Session(self._network, self.known_words)
 
     def known_words(self) -> Lexicon:
@@ -196,7 +200,12 @@ class LanguageModel:
 
     @classmethod
     def load(cls, path: PathLike | None = None, precision: Precision = "int8") -> Self:
-        file = ModelFile.read(ENGLISH if path is None else Path(path), KIND)
+        return cls.from_file(
+            ModelFile.read(ENGLISH if path is None else Path(path), KIND), precision
+        )
+
+    @classmethod
+    def from_file(cls, file: ModelFile, precision: Precision) -> Self:
         require(precision in file.graphs, f"precision must be one of: {', '.join(file.graphs)}")
         saved = file.description
         words, personal = saved.get("lexicon"), saved.get("personal")  # format 1 has neither

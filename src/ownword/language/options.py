@@ -2,20 +2,20 @@
 
 import math
 from dataclasses import asdict, dataclass, replace
-from numbers import Integral
 from typing import Any, get_args
 
 from ownword.errors import require
 from ownword.inputs.corpus import Layout
 from ownword.inputs.tokenizers import TokenKind
 from ownword.networks.settings import CellKind
+from ownword.training.settings import SEEDS, check_positive, checked_whole
 
 DEFAULT_MINUTES = 2.0
 
 _CHOICES = {"cell": CellKind, "tokens": TokenKind, "layout": Layout}
 _WHOLE_NUMBERS = {
     "epochs": (1, 100_000),
-    "seed": (0, 2**63 - 1),
+    "seed": SEEDS,
     "hidden": (1, 4096),
     "embedding": (1, 4096),
     "layers": (1, 8),
@@ -49,14 +49,11 @@ class TrainOptions:
                 choices = get_args(_CHOICES[name])
                 require(value in choices, f"{name} must be one of: {', '.join(choices)}")
             elif name in _WHOLE_NUMBERS:
-                low, high = _WHOLE_NUMBERS[name]
-                valid = isinstance(value, Integral) and low <= int(value) <= high
-                require(valid, f"{flag} must be a whole number from {low} to {high:,}")
-                object.__setattr__(self, name, int(value))  # NumPy's integers are not JSON
+                object.__setattr__(self, name, checked_whole(flag, value, *_WHOLE_NUMBERS[name]))
             elif name == "dropout":
                 require(0 <= value < 1, f"{flag} must be at least 0 and below 1")
             else:
-                require(0 < value < math.inf, f"{flag} must be a number above 0")
+                check_positive(flag, value)
         require(
             self.minutes is None or self.epochs is None,
             "--minutes and --epochs both say when to stop; choose one",

@@ -18,12 +18,12 @@ from ownword.modelfile import Arrays, ModelFile, halved
 from ownword.networks.cells import CELLS
 from ownword.networks.language import LanguageNetwork
 from ownword.networks.softmax import SampledSoftmax
-from ownword.training.checkpoint import checkpoint_of, restore
+from ownword.training.checkpoint import checkpointing, restore
 from ownword.training.destination import Destination
 from ownword.training.hardware import training_speed
 from ownword.training.interrupt import deferred_interrupt
 from ownword.training.loop import Trainer
-from ownword.training.schedule import Schedule
+from ownword.training.schedule import Schedule, resumed_deadline
 from ownword.training.settings import Progress
 
 _CLOSING_SECONDS = 0.8  # to sample, save and let Python exit
@@ -53,7 +53,11 @@ class Run:
         self.deadline = self._deadline()
         if checkpoint:
             restore(self.trainer, checkpoint)
-            self._resume(checkpoint)
+            earlier = checkpoint.description["setup"]["options"]["minutes"]
+            progress = self.trainer.record.progress
+            self.deadline = resumed_deadline(
+                self.deadline, setup.options.minutes, earlier, progress
+            )
         self.precision = "bfloat16" if self.trainer.uses_bfloat16 else "float32"
         weights = sum(weight.numel() for weight in task.parameters())
         log.info(f"Training {plan.architecture}, {weights:,} weights, in {self.precision}.")
@@ -63,11 +67,7 @@ class Run:
     ) -> LanguageModel:
         """Train until the end or Ctrl-C, and save the best weights."""
         description = {"setup": self.setup.as_json(), "plan": asdict(self.plan)}
-
-        def checkpoint() -> None:
-            if destination:
-                destination.save_checkpoint(checkpoint_of(self.trainer, description))
-
+        checkpoint = checkpointing(self.trainer, destination, description)
         # Still to come after the last step: its check, the copying test and the closing figures.
         closing_checks = 2 + len(self.closing_text) / len(self.check_text)
         steps, progress = self.plan.recipe.steps, self.trainer.record.progress
@@ -108,14 +108,6 @@ class Run:
         return replace(
             plan, recipe=replace(recipe, rate=self.setup.options.learning_rate or recipe.rate)
         )
-
-    def _resume(self, checkpoint: ModelFile) -> None:
-        """Under the same --minutes, only the unused share of them is left."""
-        progress, minutes = self.trainer.record.progress, self.setup.options.minutes
-        log.info(f"Resuming from {progress:.0%}.")
-        earlier = checkpoint.description["setup"]["options"]["minutes"]
-        if self.deadline and minutes and minutes == earlier:
-            self.deadline = min(self.deadline, time.monotonic() + 60 * minutes * (1 - progress))
 
     def _deadline(self) -> float | None:
         minutes = self.setup.options.minutes

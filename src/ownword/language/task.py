@@ -67,5 +67,9 @@ def step_graphs(network: LanguageNetwork) -> dict[str, Graph]:
     # Every recurrent matrix but the very first multiplies some h, which tanh has bounded.
     recurrent = [name for name, _ in network.layers.named_parameters("layers") if "weight" in name]
     return export(
-        network, network.step, inputs, OUTPUTS, lambda name: BOUNDED if name in recurrent[1:] else ANY
+        network,
+        network.step,
+        inputs,
+        OUTPUTS,
+        lambda name: BOUNDED if name in recurrent[1:] else ANY,
     )

@@ -14,21 +14,24 @@ class Conformer(nn.Module):
     def __init__(self, shape: TransducerShape) -> None:
         super().__init__()
         self.subsampling = _Subsampling(shape)
+        self.entry = nn.Linear(shape.channels * shape.bands // 8, shape.width)
         self.blocks = nn.ModuleList(_Block(shape) for _ in range(shape.blocks))
         self.projection = nn.Linear(shape.width, shape.hidden)
 
-    def forward(self, x: Tensor, heard: Tensor, down: Tensor, up: Tensor) -> Tensor:
-        """(rows, width), from `subsampling`, -> (rows, hidden).
+    def forward(self, x: Tensor, heard: Tensor, down: Tensor, up: Tensor) -> tuple[Tensor, Tensor]:
+        """(rows, features), from `subsampling`, -> (rows, hidden), and how far each row was moved.
 
         `heard` is (clips, steps), and true as far as each clip goes. `down` and `up` are a voice:
         (blocks, width, rank) and (blocks, rank, width).
         """
-        clips = _Clips(heard)
+        x, clips = self.entry(x).float(), _Clips(heard)
+        moved = torch.zeros(())
         for block, own_down, own_up in zip(self.blocks, down.unbind(), up.unbind(), strict=True):
             x = block(x, clips)
-            x = x + adapter(x, own_down, own_up)
-        x = self.projection(x)
-        return x
+            change = adapter(x, own_down, own_up)
+            moved = moved + change.float().square().sum(1) / x.detach().square().sum(1).mean()
+            x = x + change
+        return self.projection(x), moved
 
 
 def adapter(x: Tensor, down: Tensor, up: Tensor) -> Tensor:
@@ -61,13 +64,11 @@ class _Subsampling(nn.Module):
             each_alone = nn.Conv2d(channels, channels, 3, stride=2, padding=1, groups=channels)
             layers += [each_alone, nn.Conv2d(channels, channels, 1), nn.ReLU()]
         self.layers = nn.Sequential(*layers)
-        self.linear = nn.Linear(channels * shape.bands // 8, shape.width)
 
     def forward(self, frames: Tensor) -> Tensor:
-        """One clip: (frames, bands) -> (steps, width), with a step for every eight frames."""
-        x = self.layers(frames[None, None])  # (1, channels, steps, bands / 8)
-        rows: Tensor = self.linear(x.transpose(1, 2).reshape(-1, self.linear.in_features))
-        return rows
+        """One clip: (frames, bands) -> (steps, features), with a step for every eight frames."""
+        x: Tensor = self.layers(frames[None, None])[0]  # (channels, steps, bands / 8)
+        return x.transpose(0, 1).flatten(1)
 
 
 class _Block(nn.Module):
@@ -139,7 +140,9 @@ class _Convolution(nn.Module):
         self.norm = nn.LayerNorm(width)
         self.expand = nn.Linear(width, 2 * width, bias=False)
         # Two-dimensional, with a height of one, as ONNX Runtime has no fast kernel for one.
-        self.over_time = nn.Conv2d(width, width, (1, shape.kernel), padding=(0, reach), groups=width)
+        self.over_time = nn.Conv2d(
+            width, width, (1, shape.kernel), padding=(0, reach), groups=width
+        )
         self.output = nn.Linear(width, width, bias=False)
 
     def forward(self, x: Tensor, clips: _Clips) -> Tensor:

@@ -34,8 +34,8 @@ class Predictor(nn.Module):
         self.projection = nn.Linear(hidden, hidden)
 
     def forward(self, tokens: Tensor) -> Tensor:
-        """(length,) -> (length + 1, hidden): before the first token, and after each."""
-        x = self.embedding(F.pad(tokens, (1, 0), value=self.embedding.num_embeddings - 1))
+        """(length, batch) -> (length + 1, batch, hidden): at the start, and after each token."""
+        x = self.embedding(F.pad(tokens, (0, 0, 1, 0), value=self.embedding.num_embeddings - 1))
         for layer in self.layers:
             x, _ = layer(x)
         predicted: Tensor = self.projection(x)
@@ -64,16 +64,16 @@ class Joint(nn.Module):
         return tokens.log_softmax(-1), durations.log_softmax(-1)
 
 
-def text_loss(network: Transducer, encoded: Tensor, tokens: Tensor) -> Tensor:
-    """Minus the log-likelihood of a text, given (steps, hidden) from the encoder.
+def text_loss(joint: Joint, encoded: Tensor, predicted: Tensor, tokens: Tensor) -> Tensor:
+    """Minus the log-likelihood of a text, given what the encoder and the predictor made.
 
     Every step meets every place in the text, and each meeting scores the whole vocabulary. Few
     of them lie on a likely alignment, so only those are worked out again for the gradient.
     """
-    predicted, wanted = network.predictor(tokens), F.pad(tokens, (0, 1))
+    wanted = F.pad(tokens, (0, 1))
 
     def odds(steps: Tensor, places: Tensor) -> Tensor:
-        token, duration = network.joint(encoded[steps], predicted[places])
+        token, duration = joint(encoded[steps], predicted[places])
         return torch.cat([token[:, -1:], token.gather(1, wanted[places, None]), duration], dim=1)
 
     meetings = torch.cartesian_prod(torch.arange(len(encoded)), torch.arange(len(predicted)))

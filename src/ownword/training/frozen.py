@@ -10,6 +10,7 @@ from ownword.runtime.quantize import ANY, Rounding
 
 # Not `torch._int_mm`: without AVX-512 it falls back to a plain loop.
 HAS_INT8 = torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64")
+_PLAIN_FLOATS = (None, 1.0, 0, torch.float32, "none", (), "")  # no bias, and nothing fused
 
 
 class FrozenLinear(nn.Module):
@@ -22,8 +23,8 @@ class FrozenLinear(nn.Module):
         self.onward, self.back = _Matrix(integers, scales), _Matrix(integers.T, None)
 
     def forward(self, x: Tensor) -> Tensor:
-        rows: Tensor = _Product.apply(x.flatten(0, -2), self)  # type: ignore[no-untyped-call]
-        return (rows if self.bias is None else rows + self.bias).unflatten(0, x.shape[:-1])
+        rows: Tensor = _Product.apply(x.flatten(0, -2), self)
+        return (rows if self.bias is None else rows + self.bias).view(*x.shape[:-1], -1)
 
 
 class _Product(torch.autograd.Function):
@@ -50,8 +51,7 @@ class _Matrix:
         if not HAS_INT8:
             return x @ self._integers.float() * self._scales
         step = x.abs().amax(1, keepdim=True).clamp_(min=how.least_peak) / (255 - how.zero)
-        whole = torch.addcmul(torch.tensor(how.zero + 0.5), x, 1 / step).to(torch.uint8)
+        whole = (x / step).add_(how.zero + 0.5).short().byte()  # in one cast it takes 3x as long
         inputs, matrix = (whole, 1.0, how.zero), (self._integers, self._scales, self._zeros)
-        plain_floats = (None, 1.0, 0, torch.float32, "none", [], "")  # no bias, nothing fused
-        product: Tensor = torch.ops.onednn.qlinear_pointwise(*inputs, *matrix, *plain_floats)
+        product: Tensor = torch.ops.onednn.qlinear_pointwise(*inputs, *matrix, *_PLAIN_FLOATS)
         return product.mul_(step)

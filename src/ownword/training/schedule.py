@@ -4,12 +4,20 @@ import time
 from dataclasses import dataclass, field
 
 _WARM_UP, _DECAY_FROM = 0.03, 0.3
-_FEWEST_STEPS = 20  # taken even when start-up has used all the time
 
 
 def rate_factor(progress: float) -> float:
     """Warm up, hold, then fall linearly to zero at the end of the run."""
     return min(0.02 + progress / _WARM_UP, 1.0, (1 - progress) / (1 - _DECAY_FROM))
+
+
+def resumed_deadline(
+    deadline: float | None, minutes: float | None, earlier_minutes: float | None, progress: float
+) -> float | None:
+    """Under the same --minutes, only the unused share of them is left."""
+    if deadline and minutes and minutes == earlier_minutes:
+        return min(deadline, time.monotonic() + 60 * minutes * (1 - progress))
+    return deadline
 
 
 @dataclass
@@ -24,6 +32,7 @@ class Schedule:
     deadline: float | None
     closing_checks: float  # the work after the last step, in validations
     resumed_from: float = 0.0
+    fewest_steps: int = 20  # taken even when start-up has used all the time
     began: float = field(default_factory=time.monotonic)
 
     def progress(self, step: int, check_seconds: float) -> float:
@@ -34,7 +43,7 @@ class Schedule:
         used = (time.monotonic() - self.began) / max(
             self.deadline - reserved_seconds - self.began, 1e-9
         )
-        by_time = min(self.resumed_from + (1 - self.resumed_from) * used, step / _FEWEST_STEPS)
+        by_time = min(self.resumed_from + (1 - self.resumed_from) * used, step / self.fewest_steps)
         return min(max(by_steps, by_time), 1.0)
 
     def seconds_left(self, progress: float) -> float:

@@ -1,6 +1,23 @@
 """What the training loop is given and what it reports. Reading these needs no PyTorch."""
 
+import math
 from dataclasses import dataclass
+from numbers import Integral
+
+from ownword.errors import require
+
+SEEDS = (0, 2**63 - 1)
+
+
+def checked_whole(name: str, value: int, low: int, high: int) -> int:
+    """As a plain `int`, because NumPy's integers are not JSON."""
+    valid = isinstance(value, Integral) and low <= value <= high
+    require(valid, f"{name} must be a whole number from {low} to {high:,}")
+    return int(value)
+
+
+def check_positive(name: str, value: float) -> None:
+    require(0 < value < math.inf, f"{name} must be a number above 0")
 
 
 @dataclass(frozen=True)

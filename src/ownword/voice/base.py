@@ -4,6 +4,7 @@ import logging
 import os
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -13,6 +14,7 @@ from ownword.inputs.text import PathLike
 from ownword.modelfile import ModelFile
 from ownword.runtime.quantize import AFTER_SILU, ANY, Rounding
 from ownword.voice.parakeet import FILES, open_checkpoint
+from ownword.voice.recogniser import Recogniser
 
 KIND = "converted recogniser"
 _CONVERSION = 1  # goes up when the converted file changes, so that it is made afresh
@@ -54,6 +56,10 @@ class Base:
         is_published = fingerprint == PUBLISHED.fingerprint
         name = PUBLISHED.name if is_published else Path(folder).resolve().name
         return cls(Identity(name, fingerprint), Path(folder))
+
+    @cached_property
+    def recogniser(self) -> Recogniser:
+        return Recogniser(self.read())
 
     def read(self) -> ModelFile:
         """Downloads and converts it the first time."""

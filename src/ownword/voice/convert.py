@@ -1,6 +1,8 @@
 """Turning a checkpoint, once, into a file that is a quarter of the size and quick to open."""
 
+from collections.abc import Callable
 from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,7 +11,7 @@ from ownword.modelfile import Arrays, Graph, ModelFile
 from ownword.networks.settings import TransducerShape
 from ownword.networks.transducer import Transducer
 from ownword.runtime.quantize import INT8_SUFFIX, SCALE_SUFFIX, quantize
-from ownword.runtime.stepper import OUTPUTS
+from ownword.runtime.stepper import OUTPUTS, Floats
 from ownword.training.export import export
 from ownword.voice.base import KIND, rounding_of
 from ownword.voice.parakeet import Checkpoint
@@ -32,7 +34,7 @@ def converted(checkpoint: Checkpoint) -> ModelFile:
     return ModelFile(KIND, description, weights, _graphs(checkpoint.shape))
 
 
-def _balanced(matrix: np.ndarray, weights: Arrays, norm: str) -> np.ndarray:
+def _balanced(matrix: Floats, weights: Arrays, norm: str) -> Floats:
     """Share each channel's size evenly between a LayerNorm and the matrix that follows it.
 
     Their product stays as it was, but a few loud channels no longer set the step that all are
@@ -42,7 +44,7 @@ def _balanced(matrix: np.ndarray, weights: Arrays, norm: str) -> np.ndarray:
     inputs, columns = np.hypot(gain, bias), np.sqrt(np.square(matrix).mean(axis=0))
     factors = np.sqrt((inputs + inputs.mean() / 20) / (columns + columns.mean() / 20))
     weights[f"{norm}.weight"], weights[f"{norm}.bias"] = gain / factors, bias / factors
-    return np.multiply(matrix, factors)
+    return np.asarray(matrix * factors)
 
 
 def _graphs(shape: TransducerShape) -> dict[str, Graph]:
@@ -51,20 +53,28 @@ def _graphs(shape: TransducerShape) -> dict[str, Graph]:
     network.to_empty(device="cpu").requires_grad_(False)  # graphs only name their weights
     encoder, hidden = network.encoder, torch.zeros(2, shape.hidden)
     sound = {
-        "x": torch.zeros(6, shape.width),
+        "x": torch.zeros(6, encoder.entry.in_features),
         "heard": torch.ones(2, 3, dtype=torch.bool),
         "down": torch.zeros(shape.blocks, shape.width, 5),
         "up": torch.zeros(shape.blocks, 5, shape.width),
     }
     text = {"tokens": torch.tensor([0, 0]), "state": hidden.repeat(1, 2 * shape.layers)}
-    parts = {
-        "subsampling": (encoder.subsampling, {"frames": torch.zeros(24, shape.bands)}, ["x"]),
-        "encoder": (encoder, sound, ["encoded"]),
+    parts: dict[str, tuple[Callable[..., Any], dict[str, torch.Tensor], list[str]]] = {
+        "subsampling": (
+            encoder.subsampling.forward,
+            {"frames": torch.zeros(24, shape.bands)},
+            ["x"],
+        ),
+        "encoder": (lambda *inputs: encoder(*inputs)[0], sound, ["encoded"]),
         "predictor": (network.predictor.step, text, OUTPUTS),
-        "joint": (network.joint, {"encoded": hidden, "predicted": hidden + 1}, ["token", "steps"]),
+        "joint": (
+            network.joint.forward,
+            {"encoded": hidden, "predicted": hidden + 1},
+            ["token", "steps"],
+        ),
     }
     free_axes = {"heard": [0, 1], "down": [2], "up": [1]}
     return {
-        name: export(network, part.__call__, inputs, outputs, rounding_of, free_axes)["int8"]
+        name: export(network, part, inputs, outputs, rounding_of, free_axes)["int8"]
         for name, (part, inputs, outputs) in parts.items()
     }

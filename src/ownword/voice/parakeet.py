@@ -73,8 +73,9 @@ class Checkpoint:
 
     def weights(self) -> Weights:
         """One at a time, under the names that `Transducer` gives them."""
-        for layer in (*(f"layers.{index}" for index in (0, 2, 3, 5, 6)), "linear"):
-            yield from self._layer(f"encoder.subsampling.{layer}", f"encoder.subsampling.{layer}")
+        for layer in (f"encoder.subsampling.layers.{index}" for index in (0, 2, 3, 5, 6)):
+            yield from self._layer(layer, layer)
+        yield from self._layer("encoder.entry", "encoder.subsampling.linear")
         for index in range(self.shape.blocks):
             for name, weight in self._block(f"encoder.layers.{index}"):
                 yield f"encoder.blocks.{index}.{name}", weight
@@ -119,7 +120,8 @@ class Checkpoint:
         width = self.shape.width
         angles = np.outer(range(LONGEST, -LONGEST, -1), 1e-4 ** (np.arange(0, width, 2) / width))
         waves = np.stack([np.sin(angles), np.cos(angles)], axis=-1, dtype=np.float32)
-        keys = waves.reshape(-1, width) @ self._read(f"{theirs}.relative_k_proj.weight").T
+        projection = self._read(f"{theirs}.relative_k_proj.weight")
+        keys = np.asarray(waves.reshape(-1, width) @ projection.T, np.float32)
         yield "attention.distances", keys.reshape(2 * LONGEST, self.shape.heads, -1).swapaxes(0, 1)
 
     def _convolution(self, theirs: str) -> Weights:

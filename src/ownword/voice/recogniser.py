@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from ownword.voice.search import Scorer, Search, Token
 FRAMES_A_STEP = 8
 _STEPS_AT_ONCE = 256  # enough to be worth each trip through the weights
 
-Tag = TypeVar("Tag")
+Piece = tuple[int, Speech | None]  # with the number of its recording
 
 
 @dataclass(frozen=True)
@@ -40,19 +39,22 @@ class Recogniser:
         self._predictor = Stepper(graphs["predictor"], weights)
 
     def hear(
-        self, pieces: Iterable[tuple[Tag, Speech]], adapters: Arrays, scorer: Scorer | None = None
-    ) -> Iterator[tuple[Tag, list[Word]]]:
-        """The words of each piece, in order. Only a batch of pieces is held at a time."""
+        self, pieces: Iterable[Piece], adapters: Arrays, scorer: Scorer | None
+    ) -> Iterator[tuple[int, list[Word]]]:
+        """The words of each numbered piece, in order. Only a batch is held at a time."""
         for batch in _batches(pieces):
-            encoded = self.encode([speech.sound for _, speech in batch], adapters)
-            for (tag, speech), steps in zip(batch, encoded, strict=True):
-                search = Search(self._predictor, self._odds, self._spellings, scorer)
-                yield tag, _words(search.best(steps), speech)
+            sounds = [speech.sound for _, speech in batch if speech]
+            encoded = iter(self.encode(sounds, adapters) if sounds else [])
+            for number, speech in batch:
+                yield number, _words(self._best(next(encoded), scorer), speech) if speech else []
 
     def encode(self, sounds: list[Sound], adapters: Arrays) -> list[Floats]:
         """(steps, hidden) for each. Without adapters, as the base hears them."""
         blocks, width = self.shape.blocks, self.shape.width
-        voice = adapters or {"down": np.zeros((blocks, width, 1)), "up": np.zeros((blocks, 1, width))}
+        voice = adapters or {
+            "down": np.zeros((blocks, width, 1)),
+            "up": np.zeros((blocks, 1, width)),
+        }
         frames = [log_mel(sound, self.shape.bands) for sound in sounds]
         clips = [self._subsampling.run(None, {"frames": clip})[0] for clip in frames]
         steps = np.array([len(clip) for clip in clips])
@@ -60,22 +62,24 @@ class Recogniser:
         inputs |= {"x": np.concatenate(clips), "heard": np.arange(steps.max()) < steps[:, None]}
         return np.split(self._encoder.run(None, inputs)[0], steps.cumsum()[:-1])
 
+    def _best(self, encoded: Floats, scorer: Scorer | None) -> Iterable[Token]:
+        return Search(self._predictor, self._odds, self._spellings, scorer).best(encoded)
+
     def _odds(self, encoded: Floats, predicted: Floats) -> tuple[Floats, Floats]:
         tokens, durations = self._joint.run(None, {"encoded": encoded, "predicted": predicted})
         return tokens, durations
 
 
-def _batches(pieces: Iterable[tuple[Tag, Speech]]) -> Iterator[list[tuple[Tag, Speech]]]:
-    batch: list[tuple[Tag, Speech]] = []
+def _batches(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
+    batch: list[Piece] = []
     for piece in pieces:
-        lengths = [len(speech.frames) / FRAMES_A_STEP for _, speech in [*batch, piece]]
+        lengths = [len(speech.frames) / FRAMES_A_STEP for _, speech in [*batch, piece] if speech]
         # Attention pads each clip to the longest.
-        if batch and max(sum(lengths), len(lengths) * max(lengths) / 2) > _STEPS_AT_ONCE:
+        if batch and max(sum(lengths), len(batch) * max(lengths, default=0) / 4) > _STEPS_AT_ONCE:
             yield batch
             batch = []
         batch.append(piece)
-    if batch:
-        yield batch
+    yield batch
 
 
 def _words(tokens: Iterable[Token], speech: Speech) -> list[Word]:

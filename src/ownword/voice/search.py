@@ -9,7 +9,9 @@ import numpy as np
 
 from ownword.runtime.stepper import Floats, Stepper
 
-Scorer = Callable[[str], float]  # nats to add for a text, whose last word is open if nothing follows
+# The nats to add for a text. Its last word may still grow, unless something follows it.
+Scorer = Callable[[str], float]
+Ids = tuple[int, ...]
 Joint = Callable[[Floats, Floats], tuple[Floats, Floats]]
 
 _MOST_AT_ONE_STEP = 10  # tokens, before time must move on
@@ -35,7 +37,7 @@ class Token:
 
 @dataclass(frozen=True, slots=True)
 class _Path:
-    ids: tuple[int, ...] = ()
+    ids: Ids = ()
     tokens: tuple[Token, ...] = ()
     text: str = ""
     logprob: float = 0.0
@@ -54,9 +56,11 @@ class Search:
     ) -> None:
         self._predictor, self._joint, self._spellings = predictor, joint, spellings
         self._blank = len(spellings) - 1
-        self._scorer, self._breadth = (scorer, _BEAM) if scorer else (lambda _: 0.0, _GREEDY)
-        self._readings = {(): predictor.read([self._blank], predictor.initial_state())}
-        self._arriving: dict[int, dict[tuple[int, ...], _Path]] = defaultdict(dict)
+        self._scorer: Scorer = scorer or (lambda _: 0.0)
+        self._breadth = _BEAM if scorer else _GREEDY
+        opening = predictor.read([self._blank], predictor.initial_state())
+        self._readings: dict[Ids, tuple[Floats, Floats]] = {(): opening}
+        self._arriving: dict[int, dict[Ids, _Path]] = defaultdict(dict)
 
     def best(self, encoded: Floats) -> tuple[Token, ...]:
         """`encoded` is (steps, hidden)."""

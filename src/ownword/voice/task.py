@@ -1,8 +1,5 @@
 """Adapting the base to a voice, as a task for the training loop."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 import torch
 from torch import Tensor, nn
 
@@ -10,28 +7,25 @@ from ownword.modelfile import Arrays, ModelFile
 from ownword.networks.settings import TransducerShape
 from ownword.networks.transducer import Transducer, text_loss
 from ownword.runtime.quantize import INT8_SUFFIX, SCALE_SUFFIX, quantize
-from ownword.runtime.stepper import Floats
 from ownword.training.frozen import FrozenLinear
 from ownword.training.loop import Task
 from ownword.voice.base import rounding_of
+from ownword.voice.lessons import Example, Lessons
 
-RANK = 32
-
-
-@dataclass(frozen=True)
-class Example:
-    frames: Floats  # (frames, bands)
-    tokens: list[int]
-    weight: float = 1.0
+_RANK = 32
+_STEADINESS = 3.0  # the cost of moving ordinary speech, beside that of mishearing a token
 
 
 class Adapters(nn.Module):
-    """They start as no change at all."""
-
-    def __init__(self, shape: TransducerShape) -> None:
+    def __init__(self, shape: TransducerShape, start: Arrays) -> None:
+        """Without a start, they make no change at all."""
         super().__init__()
-        self.down = nn.Parameter(torch.randn(shape.blocks, shape.width, RANK) * shape.width**-0.5)
-        self.up = nn.Parameter(torch.zeros(shape.blocks, RANK, shape.width))
+        fresh = {
+            "down": torch.randn(shape.blocks, shape.width, _RANK) * shape.width**-0.5,
+            "up": torch.zeros(shape.blocks, _RANK, shape.width),
+        }
+        weights = {name: torch.tensor(weight).float() for name, weight in start.items()} or fresh
+        self.down, self.up = nn.Parameter(weights["down"]), nn.Parameter(weights["up"])
 
 
 class Listening(Task):
@@ -42,19 +36,19 @@ class Listening(Task):
         self,
         base: Transducer,
         adapters: Adapters,
-        lesson: Callable[[int], list[Example]],
+        lessons: Lessons,
         held_out: list[Example],
     ) -> None:
         super().__init__()
         self.network = adapters
         self.bases = (base,)  # in a tuple, to stay out of the optimiser and the checkpoints
-        self.lesson, self.held_out = lesson, held_out
+        self.lessons, self.held_out = lessons, held_out
 
     def matrices(self) -> list[Tensor]:
         return []
 
     def loss(self, step: int) -> Tensor:
-        return self._loss(self.lesson(step), self.network.down, self.network.up)
+        return self._loss(self.lessons[step], self.network.down, self.network.up)
 
     @torch.no_grad()
     def validate(self, weights: Arrays) -> tuple[float, str]:
@@ -62,17 +56,23 @@ class Listening(Task):
         return self._loss(self.held_out, down, up).item(), ""
 
     def _loss(self, examples: list[Example], down: Tensor, up: Tensor) -> Tensor:
-        """Nats for each token, the end counting as one."""
+        """Nats for each token, the end counting as one, and the cost of moving ordinary speech."""
         (base,) = self.bases
         clips = [base.encoder.subsampling(torch.from_numpy(each.frames)) for each in examples]
-        steps = [len(clip) for clip in clips]
-        heard = torch.arange(max(steps)) < torch.tensor(steps)[:, None]
-        encoded = base.encoder(torch.cat(clips).float(), heard, down, up).split(steps)
+        steps = torch.tensor([len(clip) for clip in clips])
+        heard = torch.arange(int(steps.max())) < steps[:, None]
+        encoded, moved = base.encoder(torch.cat(clips), heard, down, up)
+        texts = [torch.tensor(each.tokens, dtype=torch.long) for each in examples]
+        predicted = base.predictor(nn.utils.rnn.pad_sequence(texts)).unbind(1)
         losses = [
-            each.weight * text_loss(base, clip, torch.tensor(each.tokens, dtype=torch.long))
-            for each, clip in zip(examples, encoded, strict=True)
+            text_loss(base.joint, clip, prediction[: len(text) + 1], text)
+            for clip, prediction, text in zip(
+                encoded.split(steps.tolist()), predicted, texts, strict=True
+            )
         ]
-        return torch.stack(losses).sum() / sum(len(each.tokens) + 1 for each in examples)
+        mishearing = torch.stack(losses).sum() / sum(len(text) + 1 for text in texts)
+        ordinary = torch.tensor([each.is_ordinary for each in examples]).repeat_interleave(steps)
+        return mishearing + (_STEADINESS * moved[ordinary].mean() if ordinary.any() else 0)
 
 
 def frozen_base(file: ModelFile) -> Transducer:

@@ -63,6 +63,16 @@ class NextWord:
             chance = history.goes_on(self._context, chance)
         return chance
 
+    def chance(self, letters: str, *, is_whole: bool) -> float:
+        """Of this folded word, or of any that begins so."""
+        if is_whole:
+            known = letters in self._lexicon.forms_of
+            candidates = [self._candidate(letters, fit=1)] if known else []
+            self._sharpen(candidates, 1)
+            return sum(candidate.score for candidate in candidates)
+        forms, fit = self._lexicon.letters.matching(letters)
+        return float(self._blend.take(forms[fit == 1]).sum())
+
     def likeliest(self, typed: str, count: int) -> list[tuple[str, float]]:
         """The best words, given their first letters, each with its probability."""
         lexicon = self._lexicon

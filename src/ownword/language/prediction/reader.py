@@ -14,7 +14,7 @@ from ownword.runtime.stepper import Floats
 # The network starts reading at a multiple of the stride, at least the lead-in back. That bounds
 # the cost of a pasted text, and the answer depends on the text alone, not on how it was typed.
 _STRIDE, _LEAD_IN = 1024, 128
-_MOST_STATES, _MOST_PLACES = 1024, 4
+_MOST_STATES, _MOST_PLACES = 1024, 16
 _LAST_RUN = regex.compile(r"(?:[ ]?[^ \n]+|\n)", regex.REVERSE)
 _OPENERS = regex.compile(r"(?<!\S)[\"'\p{Pi}\p{Ps}]+$")
 

@@ -1,10 +1,12 @@
 """Suggestions for one text as it is typed."""
 
+import math
 from collections.abc import Callable
 from numbers import Integral
 from threading import Lock
 
 from ownword.errors import require
+from ownword.inputs.words import fold
 from ownword.language.prediction.cursor import Cursor, Suggestion
 from ownword.language.prediction.lexicon import Lexicon
 from ownword.language.prediction.network import Network
@@ -13,6 +15,7 @@ from ownword.language.prediction.reader import Reader
 MOST_SUGGESTIONS = 100
 _CONFIDENT = 0.4  # the least probability of a whole phrase that is worth showing
 _LONGEST_PHRASE = 12
+_UNKNOWN_WORD = 1e-8
 
 
 class Session:
@@ -54,6 +57,12 @@ class Session:
                 words.append(word)
                 written, typed, confidence = f"{written}{word} ", "", confidence * probability
         return cursor.suggestion(" ".join(words), confidence) if words[1:] else None
+
+    def word_logprob(self, before: str, letters: str, *, is_whole: bool) -> float:
+        """Of a word, or of a word's beginning, after a text. An unknown one has a small chance."""
+        with self._lock:
+            chance = self._current_reader().after(before).chance(fold(letters), is_whole=is_whole)
+        return math.log(chance + _UNKNOWN_WORD)
 
     def _current_reader(self) -> Reader:
         if (lexicon := self._lexicon()) is not self._reader.lexicon:

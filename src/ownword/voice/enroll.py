@@ -1,0 +1,62 @@
+"""Enrolling a voice. The quick refusals come first, before the base is opened."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from ownword.errors import require, require_extra
+from ownword.inputs.recordings import Choice, Recordings, find_clips
+from ownword.inputs.text import PathLike
+from ownword.output import check_not_an_input
+from ownword.training.destination import Destination
+from ownword.training.settings import SEEDS, Progress, check_positive, checked_whole
+from ownword.voice.model import Voice, load_voice
+from ownword.voice.samples import usable_samples
+
+
+def phrases() -> list[str]:
+    """Everyday phrases to record, the most useful first. Together they have every English sound."""
+    return Path(__file__).with_name("phrases.txt").read_text("utf-8").splitlines()
+
+
+def enroll(
+    recordings: Recordings,
+    output: PathLike | None = None,
+    *,
+    base: PathLike | Voice | None = None,
+    recogniser: PathLike | None = None,
+    speaker: Choice = None,
+    split: Choice = None,
+    minutes: float | None = None,
+    seed: int | None = None,
+    resume: bool = False,
+    force: bool = False,
+    on_progress: Callable[[Progress], None] | None = None,
+    started: float | None = None,
+) -> Voice:
+    """Adapt the recogniser, or the voice `base`, to some recordings, and return the new voice.
+
+    With `output` it is saved there and the run can be resumed. `minutes` counts from `started`,
+    a `time.monotonic()` reading, or from now.
+    """
+    started = started or time.monotonic()
+    if minutes is not None:
+        check_positive("--minutes", minutes)
+    seed = None if seed is None else checked_whole("--seed", seed, *SEEDS)
+    require(output or not resume, "resuming needs the output path of the unfinished run")
+    require_extra("voice", "torch", "av", "jiwer", "whisper_normalizer")
+    start = base if isinstance(base, Voice) else load_voice(base, recogniser=recogniser)
+    clips = find_clips(recordings, speaker, split)
+    destination = None
+    if output is not None:
+        inputs = [base, recordings, *(clip.audio for clip in clips)]
+        check_not_an_input(Path(output), [Path(x) for x in inputs if isinstance(x, str | Path)])
+        destination = Destination(Path(output), resume=resume, force=force)
+    samples = usable_samples(clips)
+
+    from ownword.training.hardware import isolated
+    from ownword.voice.run import Run
+
+    with isolated():
+        run = Run(start, samples, minutes, seed, started, destination)
+        return run.finish(on_progress or (lambda _: None))

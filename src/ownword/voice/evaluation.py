@@ -1,0 +1,42 @@
+"""Word error rate, as speech recognition papers report it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ownword.errors import require, require_extra
+
+
+@dataclass(frozen=True)
+class ClipErrors:
+    file: str
+    text: str  # what was said
+    heard: str
+    errors: int  # words replaced, left out or put in
+    words: int
+
+
+@dataclass(frozen=True)
+class WordErrors:
+    wer: float  # percent
+    errors: int
+    words: int
+    clips: list[ClipErrors]  # the worst first
+
+
+def word_errors(clips: Iterable[tuple[str, str, str]]) -> WordErrors:
+    """From each clip's name, its text and what was heard, after Whisper's English normaliser."""
+    require_extra("voice", "jiwer", "whisper_normalizer")
+    import jiwer
+    from whisper_normalizer.english import EnglishTextNormalizer
+
+    normalised, results = EnglishTextNormalizer(), []
+    for name, text, heard in clips:
+        counts = jiwer.process_words(normalised(text), normalised(heard))
+        missed = counts.substitutions + counts.deletions
+        results.append(
+            ClipErrors(name, text, heard, missed + counts.insertions, missed + counts.hits)
+        )
+    errors, words = sum(clip.errors for clip in results), sum(clip.words for clip in results)
+    require(results, "none of the recordings could be read; see the notes above")
+    results.sort(key=lambda clip: (-clip.errors, clip.words))
+    return WordErrors(100 * errors / max(words, 1), errors, words, results)

@@ -1,0 +1,146 @@
+"""A speech recogniser, adapted or not: what `ownword.load` and `ownword.enroll` return."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field
+from itertools import groupby
+from operator import itemgetter
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self, overload
+
+import numpy as np
+
+from ownword.errors import OwnwordError, require_extra
+from ownword.inputs.audio import Audio, stream_sound
+from ownword.inputs.recordings import Choice, Recordings, find_clips
+from ownword.modelfile import FORMAT_VERSION, Arrays, ModelFile
+from ownword.output import check_writable
+from ownword.voice.base import Base, Identity
+from ownword.voice.evaluation import WordErrors, word_errors
+from ownword.voice.pauses import Speech, pieces_of
+from ownword.voice.recogniser import Word
+from ownword.voice.report import EnrolmentReport
+from ownword.voice.steering import Steering, Words
+
+KIND = "voice"
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Transcript:
+    text: str
+    words: list[Word]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Voice:
+    """Using one never changes it, so threads can share it. Its base opens at the first use."""
+
+    base: Base
+    adapters: Arrays = field(default_factory=dict)  # none for the base as published
+    enrolment: EnrolmentReport | None = None
+
+    @overload
+    def transcribe(self, audio: Audio, *, words: Words | None = None) -> str: ...  # type: ignore[overload-overlap]
+    @overload
+    def transcribe(self, audio: Iterable[Audio], *, words: Words | None = None) -> list[str]: ...
+    def transcribe(
+        self, audio: Audio | Iterable[Audio], *, words: Words | None = None
+    ) -> str | list[str]:
+        """The text of a recording, or of each of many.
+
+        `words` steers it: a language model, or a list of names and phrases.
+        """
+        if isinstance(audio, str | PathLike | bytes | np.ndarray):
+            return self.transcribe([audio], words=words)[0]
+        texts = []
+        for result in self.transcripts(audio, words=words):
+            if isinstance(result, OwnwordError):
+                raise result
+            texts.append(result.text)
+        return texts
+
+    def transcripts(
+        self, recordings: Iterable[Audio], *, words: Words | None = None
+    ) -> Iterator[Transcript | OwnwordError]:
+        """For each in turn, its words with their times, or why it could not be read."""
+        require_extra("voice", "av")
+        steering, failures = Steering(words), {}
+
+        def pieces() -> Iterator[tuple[int, Speech | None]]:
+            for index, audio in enumerate(recordings):
+                yield index, None  # so that a silent one has a result too
+                try:
+                    yield from ((index, speech) for speech in pieces_of(stream_sound(audio)))
+                except OwnwordError as error:
+                    failures[index] = error
+
+        heard = self.base.recogniser.hear(pieces(), self.adapters, steering.scorer)
+        for index, parts in groupby(heard, itemgetter(0)):
+            found = [
+                Word(steering.spelt(word.text), word.start, word.end)
+                for _, part in parts
+                for word in part
+            ]
+            yield failures.get(index) or Transcript(" ".join(word.text for word in found), found)
+
+    def evaluate(
+        self,
+        recordings: Recordings,
+        *,
+        speaker: Choice = None,
+        split: Choice = None,
+        words: Words | None = None,
+    ) -> WordErrors:
+        """The word error rate on recordings with known texts. Unreadable ones are left out."""
+        clips, results = find_clips(recordings, speaker, split), []
+        transcripts = self.transcripts((clip.audio for clip in clips), words=words)
+        for clip, transcript in zip(clips, transcripts, strict=True):
+            if isinstance(transcript, OwnwordError):
+                log.warning("Skipped: %s", transcript)
+            else:
+                results.append((clip.name, clip.text, transcript.text))
+        return word_errors(results)
+
+    def info(self) -> dict[str, Any]:
+        """What the voice is and how it was made, ready for JSON."""
+        parameters = sum(weight.size for weight in self.adapters.values())
+        general = {"kind": KIND, "format_version": FORMAT_VERSION, "parameters": parameters}
+        return general | self.as_file().description
+
+    def plot(self, path: str | PathLike[str], *, force: bool = False) -> None:
+        """Draw the learning curves to a .png, .svg or .pdf file."""
+        from ownword.training.curves import draw_curves
+
+        draw_curves(self.enrolment.history if self.enrolment else [], Path(path), force=force)
+
+    def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
+        check_writable(Path(path), replace=force)
+        self.as_file().write(Path(path))
+
+    def as_file(self) -> ModelFile:
+        description = {
+            "base": asdict(self.base.identity),
+            "enrolment": self.enrolment and asdict(self.enrolment),
+        }
+        return ModelFile(KIND, description, self.adapters)
+
+    @classmethod
+    def from_file(cls, file: ModelFile, recogniser: str | PathLike[str] | None = None) -> Self:
+        saved = file.description
+        report = saved["enrolment"] and EnrolmentReport.from_json(saved["enrolment"])
+        return cls(Base.find(recogniser, Identity(**saved["base"])), file.weights, report)
+
+    def __repr__(self) -> str:
+        return f"<Voice: {'adapted from ' if self.adapters else ''}{self.base.identity.name}>"
+
+
+def load_voice(
+    path: str | PathLike[str] | None = None, *, recogniser: str | PathLike[str] | None = None
+) -> Voice:
+    """Open a voice file, or the unadapted recogniser. `recogniser` is a folder with the base."""
+    if path is None:
+        return Voice(Base.find(recogniser))
+    return Voice.from_file(ModelFile.read(Path(path), KIND), recogniser)

@@ -1,0 +1,65 @@
+"""Making a recording a little different each time, so that a few stand in for many.
+
+All but the last work on power in mel bands: (frames, bands).
+"""
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from ownword.inputs.mel import normalised
+from ownword.runtime.stepper import Floats
+
+Power = NDArray[np.floating]
+
+_MOST_CUT, _MOST_ADDED = 4, 10  # frames, at each end
+_PACE, _PITCH = 0.22, 0.06  # the most that either changes, as a share
+_MASKED_BANDS, _MASKED_FRAMES, _FRAMES_A_MASK = 0.16, 8, 67
+
+
+def in_another_room(power: Power, chance: Generator) -> Power:
+    """Recording starts and stops at other moments, and half the time there is more noise."""
+    before, after = chance.integers(-min(_MOST_CUT, len(power) // 4), _MOST_ADDED, size=2)
+    quiet = _background(power)
+    kept = power[max(-before, 0) : len(power) + min(after, 0)]
+    lead, tail = (_noise(quiet, max(count, 0), chance) for count in (before, after))
+    power = np.concatenate([lead, kept, tail])
+    if chance.random() < 0.5:
+        level = power.mean(axis=0) * 10 ** -chance.uniform(1.5, 3.5)  # 15 to 35 decibels down
+        power = power + _noise(level, len(power), chance)
+    return power
+
+
+def as_if_recorded(power: Power, usual: Power, like: Power, chance: Generator) -> Power:
+    """Swaps a `usual` spectrum for that of another recording, and adds that one's background."""
+    gain = like.mean(axis=0) / usual * np.exp(chance.normal())
+    recorded: Power = power * gain + 2 * _noise(_background(like), len(power), chance)
+    return recorded
+
+
+def varied_frames(power: Power, chance: Generator) -> Floats:
+    """At another pace and pitch, and with some bands and moments masked (Park et al., 2019)."""
+    length, bands = power.shape
+    pace, pitch = np.exp(chance.uniform(-1, 1, size=2) * [_PACE, _PITCH])
+    frames = _rows_at(normalised(power), np.arange(0, length - 1, pace))
+    frames = _rows_at(frames.T, np.arange(bands) * pitch).T.copy()
+    for width in chance.integers(1 + int(_MASKED_BANDS * bands), size=2):
+        start = chance.integers(bands - width)
+        frames[:, start : start + width] = 0
+    for start in chance.integers(len(frames), size=chance.poisson(len(frames) / _FRAMES_A_MASK)):
+        frames[start : start + chance.integers(_MASKED_FRAMES)] = 0
+    return frames
+
+
+def _background(power: Power) -> Power:
+    return np.asarray(np.percentile(power, 5, axis=0))
+
+
+def _noise(level: Power, frames: int, chance: Generator) -> Power:
+    return level * chance.gamma(2, 1 / 2, (frames, len(level)))  # as a band's power flickers
+
+
+def _rows_at(rows: Floats, places: Power) -> Floats:
+    below, share = places.astype(int), (places % 1)[:, None]
+    low, high = rows.take(below, 0, mode="clip"), rows.take(below + 1, 0, mode="clip")
+    return np.asarray(low + share * (high - low), np.float32)
