@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack, overload
 
@@ -10,6 +11,7 @@ from ownword.errors import OwnwordError, require
 from ownword.inputs.corpus import Layout, arrange
 from ownword.inputs.text import PathLike, clean, gather, lines_of
 from ownword.inputs.tokenizers import END, Tokenizer
+from ownword.inputs.words import fold
 from ownword.language.evaluation import Evaluation, evaluate, score_lines
 from ownword.language.prediction.cursor import Suggestion
 from ownword.language.prediction.keystrokes import Keystrokes, count_keystrokes
@@ -30,6 +32,7 @@ KIND = "language model"
 ENGLISH = Path(__file__).with_name("english.ownword")
 _LEXICON = "lexicon/"
 _SAMPLES_AT_ONCE = 256
+_OWN_WORDS = 1000
 _WORTH_SPREADING = 1_500_000  # weights; for fewer, waking other cores costs more than it saves
 
 
@@ -69,8 +72,15 @@ class LanguageModel:
         """Two or more words to go on with, if the model is confident of them all."""
         return self._session.phrase(text)
 
+    def own_words(self) -> list[str]:
+        """The commonest of those that the English model lacks, such as names, but not slips."""
+        lexicon, english = self.known_words(), LanguageModel.load().known_words()
+        forms = (lexicon.forms[index] for index in (-lexicon.counts).argsort(kind="stable"))
+        unknown = islice((form for form in forms if fold(form) not in english.forms_of), _OWN_WORDS)
+        return [form for form in unknown if not len(english.letters.near(fold(form)))]
+
     def word_logprob(self, before: str, letters: str, *, is_whole: bool) -> float:
-        """What lets this model steer a transcription."""
+        """With `own_words`, what lets this model steer a transcription."""
         return self._session.word_logprob(before, letters, is_whole=is_whole)
 
     def session(self) -> Session:

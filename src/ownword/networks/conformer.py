@@ -84,8 +84,8 @@ class _Block(nn.Module):
         x = x + self.before(x)
         x = x + self.attention(x, clips)
         x = x + self.convolution(x, clips)
-        x = self.norm(x + self.after(x))
-        return x
+        normed: Tensor = self.norm(x + self.after(x))
+        return normed
 
 
 class _FeedForward(nn.Module):
@@ -98,8 +98,8 @@ class _FeedForward(nn.Module):
         self.output = nn.Linear(shape.inner, shape.width, bias=False)
 
     def forward(self, x: Tensor) -> Tensor:
-        x = self.output(F.silu(self.expand(self.norm(x))))
-        return x
+        change: Tensor = self.output(F.silu(self.expand(self.norm(x))))
+        return change
 
 
 class _Attention(nn.Module):
@@ -127,8 +127,8 @@ class _Attention(nn.Module):
         by_content = (query + self.content_bias) @ key.transpose(2, 3)
         scores = (by_content + slid[..., :steps]) * self.size**-0.5
         weights = (scores + ~clips.heard[:, None, None] * -1e4).softmax(-1)
-        x = self.output(clips.together((weights @ value).transpose(1, 2).flatten(2)))
-        return x
+        change: Tensor = self.output(clips.together((weights @ value).transpose(1, 2).flatten(2)))
+        return change
 
 
 class _Convolution(nn.Module):
@@ -148,5 +148,5 @@ class _Convolution(nn.Module):
     def forward(self, x: Tensor, clips: _Clips) -> Tensor:
         gated = clips.apart(F.glu(self.expand(self.norm(x)))) * clips.heard[..., None]
         mixed = self.over_time(gated[:, None].permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
-        x = self.output(F.silu(clips.together(mixed.flatten(1, 2))))
-        return x
+        change: Tensor = self.output(F.silu(clips.together(mixed.flatten(1, 2))))
+        return change

@@ -18,8 +18,13 @@ onnxruntime.disable_telemetry_events()  # for Windows tracing, and if it was imp
 Precision = Literal["int8", "float32"]
 
 
-def open_session(graph: Graph, weights: Arrays, *, parallel: bool) -> onnxruntime.InferenceSession:
-    """With `parallel`, each call is spread over the cores."""
+def open_session(
+    graph: Graph, weights: Arrays, *, parallel: bool, takes_turns: bool = False
+) -> onnxruntime.InferenceSession:
+    """With `parallel`, each call is spread over the cores.
+
+    Its threads then spin until the next call, unless it `takes_turns` with other work.
+    """
     arrays = dict(weights)
     for name in graph.weights:
         if name.endswith(INT8_SUFFIX) and name not in weights:
@@ -32,5 +37,6 @@ def open_session(graph: Graph, weights: Arrays, *, parallel: bool) -> onnxruntim
     options.add_external_initializers(graph.weights, values)  # copied as the session opens
     options.enable_mem_pattern = False  # it would keep a plan for every batch size ever seen
     options.intra_op_num_threads = 0 if parallel else 1
+    options.add_session_config_entry("session.force_spinning_stop", str(int(takes_turns)))
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(graph.onnx, options, providers=["CPUExecutionProvider"])

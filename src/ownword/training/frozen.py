@@ -23,7 +23,7 @@ class FrozenLinear(nn.Module):
         self.onward, self.back = _Matrix(integers, scales), _Matrix(integers.T, None)
 
     def forward(self, x: Tensor) -> Tensor:
-        rows: Tensor = _Product.apply(x.flatten(0, -2), self)
+        rows: Tensor = _Product.apply(x.flatten(0, -2), self)  # type: ignore[no-untyped-call]
         return (rows if self.bias is None else rows + self.bias).view(*x.shape[:-1], -1)
 
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import groupby
 from operator import itemgetter
 from os import PathLike
@@ -67,7 +67,8 @@ class Voice:
     ) -> Iterator[Transcript | OwnwordError]:
         """For each in turn, its words with their times, or why it could not be read."""
         require_extra("voice", "av")
-        steering, failures = Steering(words), {}
+        recogniser, failures = self.base.recogniser, {}
+        steering = None if words is None else Steering(words, recogniser.surprise)
 
         def pieces() -> Iterator[tuple[int, Speech | None]]:
             for index, audio in enumerate(recordings):
@@ -77,10 +78,10 @@ class Voice:
                 except OwnwordError as error:
                     failures[index] = error
 
-        heard = self.base.recogniser.hear(pieces(), self.adapters, steering.scorer)
+        heard = recogniser.hear(pieces(), self.adapters, steering.score if steering else None)
         for index, parts in groupby(heard, itemgetter(0)):
             found = [
-                Word(steering.spelt(word.text), word.start, word.end)
+                replace(word, text=steering.spelt(word.text)) if steering else word
                 for _, part in parts
                 for word in part
             ]

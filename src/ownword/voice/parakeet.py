@@ -103,7 +103,8 @@ class Checkpoint:
         for ours, theirs in [("before", "feed_forward1"), ("after", "feed_forward2")]:
             yield from self._layer(f"{ours}.norm", f"{block}.norm_{theirs}")
             yield f"{ours}.expand.weight", self._read(f"{block}.{theirs}.linear1.weight")
-            yield f"{ours}.output.weight", self._read(f"{block}.{theirs}.linear2.weight") / 2
+            output = self._read(f"{block}.{theirs}.linear2.weight")
+            yield f"{ours}.output.weight", output * np.float32(0.5)
         yield from self._layer("attention.norm", f"{block}.norm_self_att")
         yield from self._attention(f"{block}.self_attn")
         yield from self._layer("convolution.norm", f"{block}.norm_conv")
@@ -132,7 +133,7 @@ class Checkpoint:
             self._read(f"{theirs}.norm.{name}")
             for name in ("weight", "bias", "running_mean", "running_var")
         )
-        gain = gain / np.sqrt(variance + 1e-5)
+        gain /= np.sqrt(variance + 1e-5)
         kernel = self._read(f"{theirs}.depthwise_conv.weight") * gain[:, None, None]
         yield "convolution.over_time.weight", kernel[:, None]
         yield "convolution.over_time.bias", bias - mean * gain

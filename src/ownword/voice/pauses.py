@@ -59,7 +59,9 @@ def _deepest_pause(sound: Sound) -> int:
 
 def _prominence(sound: Sound) -> Floats:
     """For each frame, the most decibels by which a band stands above its own quiet moments."""
-    levels = 10 * np.log10(_around(mel_power(sound, _BANDS), _SMOOTHING // 2).mean(axis=-1))
+    # The first and last frames reach past the ends, and would hear those as clicks.
+    power = np.pad(mel_power(sound, _BANDS)[2:-1], [(2, 1), (0, 0)], "edge")
+    levels = 10 * np.log10(_around(power, _SMOOTHING // 2).mean(axis=-1))
     return np.asarray((levels - np.percentile(levels, 5, axis=0)).max(axis=1), np.float32)
 
 

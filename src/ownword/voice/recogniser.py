@@ -1,11 +1,13 @@
 """The base recogniser, running on ONNX Runtime."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from tokenizers import Tokenizer
 
 from ownword.inputs.mel import Sound, log_mel
+from ownword.inputs.words import without_accents
 from ownword.modelfile import Arrays, ModelFile
 from ownword.networks.settings import TransducerShape
 from ownword.runtime.session import open_session
@@ -14,7 +16,11 @@ from ownword.voice.pauses import Speech
 from ownword.voice.search import Scorer, Search, Token
 
 FRAMES_A_STEP = 8
-_STEPS_AT_ONCE = 256  # enough to be worth each trip through the weights
+_STEPS_AT_ONCE = 512  # enough to be worth each trip through the weights
+# What the base makes of a knock or a puff of air. Alone, each is believed only if this likely.
+_LEAST_CHANCE = dict.fromkeys(["yeah", "oh", "ah", "uh", "um", "mm", "hmm", "mm-hmm"], 0.6)
+_LEAST_CHANCE |= dict.fromkeys(["okay", "thank you"], 0.35)
+_MARKS = " .,?!"
 
 Piece = tuple[int, Speech | None]  # with the number of its recording
 
@@ -31,10 +37,14 @@ class Recogniser:
 
     def __init__(self, base: ModelFile) -> None:
         self.shape = TransducerShape(**base.description["shape"])
-        self._spellings = [token.replace("▁", " ") for token in base.description["tokens"]]
+        self._tokenizer = Tokenizer.from_str(base.description["tokenizer"])
+        self._ids = {token: id for id, token in enumerate(base.description["tokens"])}
+        self._spellings = [token.replace("▁", " ") for token in self._ids]
         graphs, weights = base.graphs, base.weights
-        self._subsampling = open_session(graphs["subsampling"], weights, parallel=True)
-        self._encoder = open_session(graphs["encoder"], weights, parallel=True)
+        self._subsampling, self._encoder = (
+            open_session(graphs[name], weights, parallel=True, takes_turns=True)
+            for name in ("subsampling", "encoder")
+        )
         self._joint = open_session(graphs["joint"], weights, parallel=False)
         self._predictor = Stepper(graphs["predictor"], weights)
 
@@ -62,8 +72,25 @@ class Recogniser:
         inputs |= {"x": np.concatenate(clips), "heard": np.arange(steps.max()) < steps[:, None]}
         return np.split(self._encoder.run(None, inputs)[0], steps.cumsum()[:-1])
 
-    def _best(self, encoded: Floats, scorer: Scorer | None) -> Iterable[Token]:
-        return Search(self._predictor, self._odds, self._spellings, scorer).best(encoded)
+    def tokens_of(self, text: str) -> list[int]:
+        """Marks that the base cannot write are left out."""
+        plain = without_accents(text).replace("\u2019", "'")
+        pieces = self._tokenizer.encode(plain, add_special_tokens=False).tokens
+        return [self._ids[piece] for piece in pieces if piece in self._ids]
+
+    def surprise(self, word: str) -> float:
+        """Nats, in mid-sentence and with no sound to go on (Meng et al., 2021)."""
+        lead_in, nats = [len(self._ids) - 1, *self.tokens_of("I think")], 0.0
+        predicted, state = self._predictor.read(lead_in, self._predictor.initial_state())
+        for token in self.tokens_of(word):
+            odds = self._odds(np.zeros_like(predicted), predicted)[0][0, :-1]  # without the blank
+            nats += np.log(np.exp(odds - odds[token], dtype=np.float64).sum())
+            predicted, state = self._predictor.read([token], state)
+        return nats
+
+    def _best(self, encoded: Floats, scorer: Scorer | None) -> Sequence[Token]:
+        tokens = Search(self._predictor, self._odds, self._spellings, scorer).best(encoded)
+        return () if _is_noise(tokens) else tokens
 
     def _odds(self, encoded: Floats, predicted: Floats) -> tuple[Floats, Floats]:
         tokens, durations = self._joint.run(None, {"encoded": encoded, "predicted": predicted})
@@ -75,11 +102,17 @@ def _batches(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
     for piece in pieces:
         lengths = [len(speech.frames) / FRAMES_A_STEP for _, speech in [*batch, piece] if speech]
         # Attention pads each clip to the longest.
-        if batch and max(sum(lengths), len(batch) * max(lengths, default=0) / 4) > _STEPS_AT_ONCE:
+        if batch and max(sum(lengths), len(lengths) * max(lengths, default=0) / 2) > _STEPS_AT_ONCE:
             yield batch
             batch = []
         batch.append(piece)
     yield batch
+
+
+def _is_noise(tokens: Sequence[Token]) -> bool:
+    said = "".join(token.text for token in tokens).lower().strip(_MARKS)
+    logprob = sum(token.logprob for token in tokens if token.text.strip(_MARKS))
+    return not said or np.exp(logprob) < _LEAST_CHANCE.get(said, 0)
 
 
 def _words(tokens: Iterable[Token], speech: Speech) -> list[Word]:

@@ -68,8 +68,7 @@ class Run:
         closing = _CLOSING_SECONDS + (1 + len(_STRENGTHS)) * (time.monotonic() - judging)
         self.deadline = minutes and started + 60 * minutes - closing
 
-        file = start.base.read()
-        speller = Speller(file.description, hear=start.transcribe)
+        speller = Speller(start)
         lessons = Lessons(self.learnt, speller, shape.bands, self.seed)
         held_out = [
             Example(log_mel(sample.sound, shape.bands), tokens)
@@ -81,7 +80,8 @@ class Run:
         steps = earlier.get("steps", lessons.enough_steps * (_WITH_MINUTES if minutes else 1))
         checks = min(max(self.before.words // _WORDS_A_CHECK, 1), _MOST_CHECKS)
         recipe = Recipe(steps, checks, _RATE, other_share=1, weight_decay=0)
-        self.trainer = Trainer(Listening(frozen_base(file), adapters, lessons, held_out), recipe)
+        task = Listening(frozen_base(start.base.read()), adapters, lessons, held_out)
+        self.trainer = Trainer(task, recipe)
         self.description = {"inputs": inputs, "seed": self.seed, "minutes": minutes, "steps": steps}
         if checkpoint:
             restore(self.trainer, checkpoint)

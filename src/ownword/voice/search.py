@@ -22,10 +22,11 @@ class Breadth:
     paths: int  # kept at each step
     tokens: int  # tried after each path
     durations: int  # tried for each token
-    margin: float = 0.0  # the nats by which a path may trail the best
 
 
-_GREEDY, _BEAM = Breadth(1, 1, 1), Breadth(6, 12, 2, margin=12.0)
+_GREEDY, _BEAM = Breadth(1, 1, 1), Breadth(6, 24, 2)
+# How far behind the best each may be, in nats. A scorer can make up much of a token's deficit.
+_PATH_MARGIN, _TOKEN_MARGIN, _DURATION_MARGIN = 9.0, 16.0, 3.0
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Token:
     text: str
     step: int
     duration: int
+    logprob: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,25 +80,29 @@ class Search:
     def _leaders(self, step: int) -> list[_Path]:
         scores = [path.score for paths in self._arriving.values() for path in paths.values()]
         paths = sorted(self._arriving.pop(step, {}).values(), key=attrgetter("score"))
-        least = max(scores) - self._breadth.margin
+        least = max(scores) - _PATH_MARGIN
         return [path for path in paths[-self._breadth.paths :] if path.score >= least]
 
     def _extend(
         self, path: _Path, step: int, tokens: Floats, durations: Floats, must_move: bool
     ) -> None:
-        breadth = self._breadth
-        likely_durations = _likeliest(durations, breadth.durations, breadth.margin / 3)
-        for token in _likeliest(tokens, breadth.tokens, breadth.margin):
-            for duration in likely_durations:
-                logprob = path.logprob + tokens.item(token) + durations.item(duration)
-                if token == self._blank:
-                    self._arrive(step + max(duration, 1), replace(path, logprob=logprob))
-                    continue
-                written = Token(self._spellings[token], step, duration)
-                text = path.text + written.text
-                longer = (*path.ids, token), (*path.tokens, written), text
-                arrival = step + max(duration, must_move)
-                self._arrive(arrival, _Path(*longer, logprob, self._scorer(text)))
+        moves = _likeliest(durations, self._breadth.durations, _DURATION_MARGIN)
+        least = -np.inf
+        for token in _likeliest(tokens, self._breadth.tokens, _TOKEN_MARGIN):
+            spelling, logprob = self._spellings[token], tokens.item(token)
+            text = path.text + spelling
+            bonus = self._scorer(text)
+            least = max(least, logprob + bonus - _PATH_MARGIN)
+            for duration in moves if logprob + bonus >= least else []:
+                ids, written = path.ids, path.tokens
+                if token != self._blank:
+                    ids, written = (
+                        (*ids, token),
+                        (*written, Token(spelling, step, duration, logprob)),
+                    )
+                total = path.logprob + logprob + durations.item(duration)
+                arrival = step + max(duration, must_move or token == self._blank)
+                self._arrive(arrival, _Path(ids, written, text, total, bonus))
 
     def _arrive(self, step: int, path: _Path) -> None:
         """Paths with the same tokens pool their probability, and keep the likelier one's times."""
@@ -113,5 +119,8 @@ class Search:
 
 
 def _likeliest(log_probs: Floats, count: int, margin: float) -> list[int]:
+    """The best first."""
+    if count == 1:
+        return [int(log_probs.argmax())]
     (near,) = np.nonzero(log_probs >= log_probs.max() - margin)
-    return sorted(near.tolist(), key=log_probs.item)[-count:]
+    return [*near[np.argsort(-log_probs[near])[:count]].tolist()]

@@ -1,36 +1,25 @@
 """Writing a clip's text as the base would, so that training is spent on the voice alone."""
 
 import re
-from collections.abc import Callable
 from difflib import SequenceMatcher
-from typing import Any
 
-from tokenizers import Tokenizer
-
-from ownword.inputs.mel import Sound
-from ownword.inputs.words import fold, without_accents, words_of
+from ownword.inputs.words import fold, words_of
+from ownword.voice.model import Voice
 from ownword.voice.samples import Sample
 
 
 class Speller:
-    def __init__(self, base: dict[str, Any], hear: Callable[[list[Sound]], list[str]]) -> None:
-        self._tokenizer = Tokenizer.from_str(base["tokenizer"])
-        self._ids = {token: id for id, token in enumerate(base["tokens"])}
-        self._hear = hear
+    def __init__(self, voice: Voice) -> None:
+        self._voice, self.tokens = voice, voice.base.recogniser.tokens_of
         self._restyled: dict[Sample, list[int]] = {}
 
     def restyled(self, samples: list[Sample]) -> list[list[int]]:
         """A clip is heard when it is first wanted, as a short run may never get to it."""
         new = [sample for sample in samples if sample not in self._restyled]
-        for sample, heard in zip(new, self._hear([sample.sound for sample in new]), strict=True):
+        texts = self._voice.transcribe(sample.sound for sample in new)
+        for sample, heard in zip(new, texts, strict=True):
             self._restyled[sample] = self.tokens(in_style(sample.text, heard))
         return [self._restyled[sample] for sample in samples]
-
-    def tokens(self, text: str) -> list[int]:
-        """Marks that the base cannot write are left out."""
-        plain = without_accents(text).replace("\u2019", "'")
-        pieces = self._tokenizer.encode(plain, add_special_tokens=False).tokens
-        return [self._ids[piece] for piece in pieces if piece in self._ids]
 
 
 def in_style(text: str, heard: str) -> str:

@@ -15,7 +15,7 @@ from ownword.language.prediction.reader import Reader
 MOST_SUGGESTIONS = 100
 _CONFIDENT = 0.4  # the least probability of a whole phrase that is worth showing
 _LONGEST_PHRASE = 12
-_UNKNOWN_WORD = 1e-8
+_UNKNOWN_WORD = 1e-6
 
 
 class Session:
