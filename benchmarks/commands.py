@@ -26,7 +26,13 @@ def ownword(*arguments):
     return python("-m", "ownword", *arguments)
 
 
+def with_peak(*arguments):
+    """An ownword command's seconds, what it prints, and its peak memory in megabytes."""
+    seconds, output = python("-c", PEAK_MEMORY, *arguments)
+    printed, _, kilobytes = output.rstrip().rpartition("\n")
+    return seconds, printed, int(kilobytes) * 1024 / 1e6
+
+
 def from_cold(*arguments):
     seconds = statistics.median(ownword(*arguments)[0] for _ in range(9))
-    kilobytes = int(python("-c", PEAK_MEMORY, *arguments)[1].split()[-1])
-    return {"seconds": f"{seconds:.2f}", "peak MB": f"{kilobytes * 1024 / 1e6:.0f}"}
+    return {"seconds": f"{seconds:.2f}", "peak MB": f"{with_peak(*arguments)[2]:.0f}"}

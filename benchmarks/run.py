@@ -12,6 +12,7 @@ from pathlib import Path
 import agreement
 import inference
 import prediction
+import speech
 import training
 
 BENCHMARKS = {
@@ -21,6 +22,13 @@ BENCHMARKS = {
     "first": prediction.first_answer,
     "grammar": prediction.grammar,
     "agreement": agreement.agreement,
+    "transcribe": speech.transcribe,
+    "hour": speech.hour,
+    "digits": speech.digits,
+    "unpractised": speech.unpractised,
+    "sentences": speech.sentences,
+    "decline": speech.decline,
+    "names": speech.names,
     "shakespeare": training.shakespeare,
     "ptb": training.penn_treebank,
     "generate": inference.generate,

@@ -68,6 +68,29 @@ def home(tmp_path_factory, monkeypatch):
     return folder
 
 
+@pytest.fixture(autouse=True, scope="session")
+def cache(tmp_path_factory, request):
+    """Only the real recogniser is worth keeping from one run to the next."""
+    with pytest.MonkeyPatch.context() as patch:
+        if request.config.getoption("markexpr") != "real_base":
+            patch.setenv("OWNWORD_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def parakeet(tmp_path_factory):
+    from speech import tiny_parakeet  # transformers is slow to import
+
+    folder = tmp_path_factory.mktemp("base") / "parakeet"
+    tiny_parakeet(folder, steps=500)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def base(parakeet):
+    return ownword.load_voice(recogniser=parakeet)
+
+
 @pytest.fixture(scope="session")
 def english():
     return ownword.load()

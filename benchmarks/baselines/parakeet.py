@@ -4,6 +4,7 @@ python benchmarks/baselines/parakeet.py RECORDING    transcribes one, from a col
 """
 
 import sys
+import warnings
 
 import torch
 from transformers import AutoProcessor, ParakeetForTDT
@@ -12,6 +13,8 @@ from ownword.inputs.audio import read_sound
 from ownword.training.hardware import has_bfloat16
 from ownword.voice.base import PUBLISHED, REVISION, download
 from ownword.voice.parakeet import Checkpoint
+
+warnings.filterwarnings("ignore", module="transformers")
 
 
 class Parakeet:

@@ -37,6 +37,7 @@ class Clip:
     audio: Audio
     text: str
     date: datetime | None = None
+    text_file: Path | None = None
 
 
 def find_clips(recordings: Recordings, speaker: Choice = None, split: Choice = None) -> list[Clip]:
@@ -99,7 +100,7 @@ def _listed(table: Path, choices: dict[str, list[str]]) -> Iterator[Clip]:
         place, path = f"{table}, line {row.line}", table.parent / name
         path = path if path.exists() else on_disk.get(_folded(path), path)
         when = _date(date, place) if date else _date_in(name)
-        yield Clip(str(path) if name else place, path, _one_line(row.cells["text"]), when)
+        yield Clip(str(path) if name else place, path, _one_line(row.cells["text"]), when, table)
 
 
 def _beside(folder: Path) -> Iterator[Clip]:
@@ -107,13 +108,14 @@ def _beside(folder: Path) -> Iterator[Clip]:
     for path in recordings_within(folder):
         names = [f"{path.stem}.txt", f"{path.name}.txt"]
         names += ["phrase.txt"] * (path.stem == "recording")  # from Project Euphonia's app
-        places = [texts[key] for name in names if (key := _folded(path.with_name(name))) in texts]
+        nearby = (texts.get(_folded(path.with_name(name))) for name in names)
+        file = next(filter(None, nearby), None)
         try:
-            text = _one_line(read_text(places[0])) if places else ""
+            text = _one_line(read_text(file)) if file else ""
         except NotTextError as error:
             log.warning("Skipped: %s", error)
             continue
-        yield Clip(str(path), path, text, _date_in(path.relative_to(folder).as_posix()))
+        yield Clip(str(path), path, text, _date_in(path.relative_to(folder).as_posix()), file)
 
 
 def _given(recordings: Any) -> Iterator[Clip]:

@@ -5,14 +5,17 @@ import io
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from ownword.errors import OwnwordError, require
 from ownword.inputs.text import lines_of, read_text
 
 Columns = Mapping[str, Sequence[str]]  # each column's name, and the headings that it goes by
+Records = list[tuple[int, list[str]]]  # the cells of each row, with the line that it ends on
 
 _DELIMITERS = ",;\t|"
+_MOST_TITLE_ROWS = 50
 
 
 @dataclass(frozen=True)
@@ -23,25 +26,43 @@ class Row:
 
 def read_table(path: Path, required: Columns, optional: Columns) -> list[Row]:
     """Headings may be in any order and case, and below a title. Empty rows are left out."""
-    text, columns = read_text(path), {**required, **optional}
-    readings = [_json_lines(text, path)] if path.suffix.lower() == ".jsonl" else []
-    for records in readings or (_delimited(text, mark, path) for mark in _DELIMITERS):
-        for index, (_, header) in enumerate(records):
-            headings = ["_".join(cell.lower().split()) for cell in header]
-            if all(set(names) & set(headings) for names in required.values()):
-                return _rows(records[index + 1 :], _places(headings, columns, path), header, path)
-    raise OwnwordError(f"{path} needs a row of headings with {' and '.join(required)}; add one")
+    text = read_text(path)
+    if path.suffix.lower() == ".jsonl":
+        records = _json_lines(text, path)
+    else:
+        fitting = (
+            mark for mark in _DELIMITERS if _from_header(_delimited(text, mark, path), required)
+        )
+        records = _delimited(text, next(fitting, ","), path, strict=True)
+    records = _from_header(records, required)
+    require(records, f"{path} needs a row of headings with {' and '.join(required)}; add one")
+    header = records[0][1]
+    places = _places(_headings(header), {**required, **optional}, path)
+    return _rows(records[1:], places, header, path)
 
 
-Records = list[tuple[int, list[str]]]  # each with the line that it ends on
+def _from_header(records: Records, required: Columns) -> Records:
+    for index, (_, cells) in enumerate(records[:_MOST_TITLE_ROWS]):
+        if all(set(names) & set(_headings(cells)) for names in required.values()):
+            return records[index:]
+    return []
 
 
-def _delimited(text: str, delimiter: str, path: Path) -> Records:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+def _headings(cells: list[str]) -> list[str]:
+    return ["_".join(cell.lower().replace("-", " ").split()) for cell in cells]
+
+
+def _delimited(text: str, delimiter: str, path: Path, *, strict: bool = False) -> Records:
+    """Unless strict, a quote that is never closed swallows the rows after it."""
+    lines, records = io.StringIO(text), Records()
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
     try:
-        return [(reader.line_num, cells) for cells in reader]
+        for cells in islice(reader, None if strict else _MOST_TITLE_ROWS):
+            records.append((reader.line_num, cells))
     except csv.Error as error:
-        raise OwnwordError(f"{path}, line {reader.line_num}: {error}; mend it") from error
+        line = records[-1][0] + 1 if records else 1
+        require(not strict, f"{path}, line {line}, has a stray quotation mark ({error}); mend it")
+    return records
 
 
 def _json_lines(text: str, path: Path) -> Records:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack, overload
 
@@ -11,7 +10,6 @@ from ownword.errors import OwnwordError, require
 from ownword.inputs.corpus import Layout, arrange
 from ownword.inputs.text import PathLike, clean, gather, lines_of
 from ownword.inputs.tokenizers import END, Tokenizer
-from ownword.inputs.words import fold
 from ownword.language.evaluation import Evaluation, evaluate, score_lines
 from ownword.language.prediction.cursor import Suggestion
 from ownword.language.prediction.keystrokes import Keystrokes, count_keystrokes
@@ -32,7 +30,6 @@ KIND = "language model"
 ENGLISH = Path(__file__).with_name("english.ownword")
 _LEXICON = "lexicon/"
 _SAMPLES_AT_ONCE = 256
-_OWN_WORDS = 1000
 _WORTH_SPREADING = 1_500_000  # weights; for fewer, waking other cores costs more than it saves
 
 
@@ -73,11 +70,8 @@ class LanguageModel:
         return self._session.phrase(text)
 
     def own_words(self) -> list[str]:
-        """The commonest of those that the English model lacks, such as names, but not slips."""
-        lexicon, english = self.known_words(), LanguageModel.load().known_words()
-        forms = (lexicon.forms[index] for index in (-lexicon.counts).argsort(kind="stable"))
-        unknown = islice((form for form in forms if fold(form) not in english.forms_of), _OWN_WORDS)
-        return [form for form in unknown if not len(english.letters.near(fold(form)))]
+        """Those that are far commoner here than in the English model, such as names."""
+        return self.known_words().peculiar_forms(LanguageModel.load().known_words())
 
     def word_logprob(self, before: str, letters: str, *, is_whole: bool) -> float:
         """With `own_words`, what lets this model steer a transcription."""

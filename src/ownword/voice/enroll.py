@@ -49,7 +49,7 @@ def enroll(
     clips = find_clips(recordings, speaker, split)
     destination = None
     if output is not None:
-        inputs = [base, recordings, *(clip.audio for clip in clips)]
+        inputs = [base, *(file for clip in clips for file in (clip.audio, clip.text_file))]
         check_not_an_input(Path(output), [Path(x) for x in inputs if isinstance(x, str | Path)])
         destination = Destination(Path(output), resume=resume, force=force)
     samples = usable_samples(clips)

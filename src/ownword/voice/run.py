@@ -27,7 +27,7 @@ from ownword.voice.samples import Sample, divided
 from ownword.voice.spelling import Speller
 from ownword.voice.task import Adapters, Listening, frozen_base
 
-_RATE = 1e-3
+_RATE, _FURTHER_RATE = 1e-3, 4e-4  # a voice that is adapted already has less to learn
 _WITH_MINUTES = 4  # times the usual steps may be taken, when a time is given
 _FEWEST_STEPS = 4
 _WORDS_A_CHECK, _MOST_CHECKS = 40, 5  # on fewer words, the best of several checks is just luck
@@ -79,7 +79,8 @@ class Run:
         self.origin = weights_of(adapters)
         steps = earlier.get("steps", lessons.enough_steps * (_WITH_MINUTES if minutes else 1))
         checks = min(max(self.before.words // _WORDS_A_CHECK, 1), _MOST_CHECKS)
-        recipe = Recipe(steps, checks, _RATE, other_share=1, weight_decay=0)
+        rate = _FURTHER_RATE if start.adapters else _RATE
+        recipe = Recipe(steps, checks, rate, other_share=1, weight_decay=0)
         task = Listening(frozen_base(start.base.read()), adapters, lessons, held_out)
         self.trainer = Trainer(task, recipe)
         self.description = {"inputs": inputs, "seed": self.seed, "minutes": minutes, "steps": steps}

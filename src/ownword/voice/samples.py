@@ -19,7 +19,7 @@ _LONGEST_WITH_PAUSES, _MOST_HOURS = 120, 4  # seconds a clip; and in all, as the
 _FEWEST_CLIPS = 3
 _HELD_OUT, _MOST_HELD_OUT = 0.15, 24
 _MOST_LETTERS_A_SECOND = 45  # three times as fast as most people speak
-_CLIPPED = 0.01  # the share of samples at the peak beyond which it can be heard
+_CLIPPED = 0.005  # of the samples are at the peak; in whole speech, under a third as many
 
 log = logging.getLogger(__name__)
 
@@ -88,6 +88,6 @@ def _checked(clip: Clip) -> Sample:
     )
     # A distorted word is still the person's word, and may not be possible to record again.
     size = np.abs(sample.sound)
-    if size.max() > 0.5 and np.mean(size > 0.85 * np.percentile(size, 99.9)) > _CLIPPED:
+    if np.mean(size > 0.97 * min(size.max(), 1)) > _CLIPPED:  # resampling overshoots a flat top
         log.warning("%s is clipped; it is used, but record more quietly.", clip.name)
     return sample

@@ -23,6 +23,7 @@ Place = Literal["line", "sentence", "inner"]
 PLACES: tuple[Place, ...] = get_args(Place)
 
 _MOST_FORMS = 50_000
+_PECULIAR, _MOST_PECULIAR = 10, 500  # times as common as in general; and how many to list
 _OWN_USE = 200  # uses in general text that one use by the person outweighs
 
 
@@ -81,6 +82,20 @@ class Lexicon:
                 for history in self.histories
             ),
         )
+
+    def peculiar_forms(self, general: "Lexicon") -> list[str]:
+        """The commonest first. An unknown word that is one slip from a known one is left out."""
+        forms: list[str] = []
+        for index in np.argsort(-self.counts, kind="stable"):
+            known = general.forms_of.get(word := self.words[index], [])
+            usual = sum(map(general.frequencies.item, known))
+            if self.frequencies[index] > _PECULIAR * usual and (
+                known or not len(general.letters.near(word))
+            ):
+                forms.append(self.forms[index])
+                if len(forms) == _MOST_PECULIAR:
+                    break
+        return forms
 
     def remembered_lines(self) -> list[str]:
         """The histories as text, which has no punctuation."""

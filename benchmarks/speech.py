@@ -1,0 +1,222 @@
+"""Transcription against transformers, and what enrolment gains and costs."""
+
+import csv
+import json
+import os
+import statistics
+import subprocess
+import time
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+from commands import ownword as command
+from commands import python, with_peak
+
+import ownword
+from ownword.inputs.audio import read_sound
+from ownword.inputs.mel import RATE
+from ownword.inputs.recordings import find_clips
+from ownword.voice.evaluation import word_errors
+
+HERE = Path(__file__).parent
+ACCENTED = ["george", "lucas", "nicolas", "yweweler"]
+
+
+def digits(args):
+    """Each speaker learns from the first five training takes of each digit."""
+    totals = np.zeros(3, int)
+    for speaker in ACCENTED:
+        voice, cost = _enrolled(args, speaker, _digit_table(args, speaker, range(10), takes=5))
+        test = {"recordings": args.data / "speech/fsdd", "speaker": speaker, "split": "test"}
+        totals += (counts := _before_and_after(voice, **test))
+        yield {"speaker": speaker, **_rates(counts), "kathleen": _harm(args, voice), **cost}
+    yield {"speaker": "pooled", **_rates(totals), "kathleen": _harm(args, ownword.load_voice())}
+
+
+def unpractised(args):
+    """Learn 0 to 4, and test 5 to 9."""
+    for speaker in ACCENTED:
+        table = _digit_table(args, speaker, range(5), takes=10)
+        voice, _ = _enrolled(args, f"{speaker}-half", table)
+        clips = find_clips(args.data / "speech/fsdd", speaker, "test")
+        others = [(clip.audio, clip.text) for clip in clips if _digit_and_take(clip)[0] >= 5]
+        yield {"speaker": speaker, **_rates(_before_and_after(voice, recordings=others))}
+
+
+def sentences(args):
+    """A voice for each half of the speakers is the base for each person in the other half."""
+    folder = args.data / "speech/speechocean762"
+    speakers = sorted(path.name for path in folder.iterdir() if path.is_dir())
+    totals, by_group = np.zeros(3, int), 0
+    for half, (group, people) in enumerate(
+        [(speakers[:8], speakers[8:]), (speakers[8:], speakers[:8])]
+    ):
+        rows = ["--split", "train", "--speaker"]
+        shared, cost = _enrolled(args, f"group{half}", folder, *rows, ",".join(group))
+        counts = _before_and_after(shared, recordings=folder, speaker=people, split="test")
+        by_group += counts[1]
+        yield {"voice": f"group {half}", **_rates(counts), "kathleen": _harm(args, shared), **cost}
+        for person in people:
+            base = ["--base", args.folder / f"group{half}.voice"]
+            voice, cost = _enrolled(args, person, folder, *rows, person, *base)
+            totals += (
+                counts := _before_and_after(voice, recordings=folder, speaker=person, split="test")
+            )
+            yield {"voice": person, **_rates(counts), "kathleen": _harm(args, voice), **cost}
+    yield {"voice": "groups alone, pooled", **_rates([totals[0], by_group, totals[2]])}
+    yield {"voice": "both steps, pooled", **_rates(totals)}
+
+
+def decline(args):
+    """Six months of one speaker's digits, ever slower, duller and noisier. Tested on the last."""
+    clips = find_clips(args.data / "speech/fsdd", "george")
+    learn, test = [], []
+    for clip in clips:
+        take = _digit_and_take(clip)[1]
+        if take < 5:
+            test.append((_degraded(clip.audio, 1, take), clip.text))
+        elif take < 23:
+            month = (take - 5) // 3
+            day = datetime(2026, 1, 1) + timedelta(days=30 * month)
+            learn.append((_degraded(clip.audio, month / 5, take), clip.text, day))
+    first = [clip for clip in learn if clip[2] == learn[0][2]]
+    choices = {"first month": first, "all, no dates": [c[:2] for c in learn], "all, dated": learn}
+    for name, recordings in choices.items():
+        voice = ownword.enroll(recordings, seed=0)
+        yield {"clips": name, **_rates(_before_and_after(voice, recordings=test))}
+
+
+def names(args):
+    """espeak-ng says the names of medicines and places, which are then listed or written about."""
+    listed = (HERE / "names.txt").read_text().split()
+    spoken = [
+        subprocess.check_output(["espeak-ng", "--stdout", "-s140", f"She asked me about {name}."])
+        for name in listed
+    ]
+    writing = (args.data / "text/writers/chat_a.txt").read_text().splitlines()[:2500]
+    model = ownword.personalize(text=[f"I like {name}." for name in listed] + writing, seed=0)
+    voice, ordinary = ownword.load_voice(), args.data / "speech/kathleen"
+    for name, words in {"none": None, "list": listed, "personal model": model}.items():
+        heard = voice.transcribe(spoken, words=words)
+        right = sum(word.lower() in text.lower() for word, text in zip(listed, heard, strict=True))
+        seconds, result = _timed(voice.evaluate, ordinary, split="test", words=words)
+        yield {
+            "words": name,
+            "names right": f"{right} of {len(listed)}",
+            "kathleen": f"{result.wer:.1f}",
+            "seconds": f"{seconds:.1f}",
+        }
+
+
+def transcribe(args):
+    from baselines.parakeet import Parakeet
+
+    theirs, ours = Parakeet(), ownword.load_voice()
+    short = _three_seconds(args)
+    ours.transcribe(short)
+    for name in ("kathleen", "speechocean762", "fsdd"):
+        clips = find_clips(args.data / "speech" / name, split="test")
+        paths = [clip.audio for clip in clips]
+        # The baseline gets the best of three batch sizes, and ownword the best of three runs.
+        rounds = [
+            (_timed(theirs.transcribe, paths, batch), _timed(ours.transcribe, paths))
+            for batch in ((8, 16, 32) if name == "fsdd" else (4, 8, 16))
+        ]
+        (their_time, their_texts), (our_time, our_texts) = map(min, zip(*rounds, strict=True))
+        rates = [
+            word_errors((c.name, c.text, text) for c, text in zip(clips, texts, strict=True)).wer
+            for texts in (their_texts, our_texts)
+        ]
+        yield _speeds(name, their_time, our_time) | {"errors": "{:.1f}, {:.1f}".format(*rates)}
+    rounds = [[_timed(each.transcribe, [short])[0] for each in (theirs, ours)] for _ in range(21)]
+    yield _speeds("one 3-second clip", *map(statistics.median, zip(*rounds, strict=True)))
+    del theirs, ours
+    cold = min(python(HERE / "baselines/parakeet.py", short)[0] for _ in range(2))
+    yield _speeds("the same, from cold", cold, min(command("transcribe", short)[0] for _ in "12"))
+
+
+def hour(args):
+    """All of kathleen, three times over, as one MP3."""
+    clips = find_clips(args.data / "speech/kathleen") * 3
+    sound, path = np.concatenate([read_sound(c.audio, 60) for c in clips]), args.folder / "hour.mp3"
+    encode = ["ffmpeg", "-v", "error", "-y", "-f", "f32le", "-ar", str(RATE), "-i", "-", path]
+    subprocess.run(encode, input=sound.tobytes(), check=True)
+    seconds, heard, megabytes = with_peak("transcribe", path)
+    yield {
+        "minutes": f"{len(sound) / RATE / 60:.0f}",
+        "seconds": f"{seconds:.0f}",
+        "peak MB": f"{megabytes:.0f}",
+        "errors": f"{word_errors([('', ' '.join(clip.text for clip in clips), heard)]).wer:.1f}",
+    }
+
+
+def _enrolled(args, name, *arguments):
+    path, record = args.folder / f"{name}.voice", args.folder / f"{name}.json"
+    if not record.exists():
+        seconds, _, megabytes = with_peak("enroll", *arguments, "-o", path, "--seed", 0, "--force")
+        record.write_text(json.dumps({"seconds": f"{seconds:.0f}", "peak MB": f"{megabytes:.0f}"}))
+    return ownword.load(path), json.loads(record.read_text())
+
+
+def _digit_table(args, speaker, wanted, takes):
+    table = args.folder / "digits.csv"
+    with table.open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["file_name", "text"])
+        for clip in find_clips(args.data / "speech/fsdd", speaker, "train"):
+            digit, take = _digit_and_take(clip)
+            if digit in wanted and take < 5 + takes:
+                writer.writerow([os.path.abspath(clip.audio), clip.text])
+    return table
+
+
+def _digit_and_take(clip):
+    digit, _, take = clip.audio.stem.split("_")
+    return int(digit), int(take)
+
+
+def _degraded(path, severity, seed):
+    sound = read_sound(path, 60)
+    slow = np.interp(np.arange(0, len(sound), 1 - 0.3 * severity), range(len(sound)), sound)
+    dull = np.convolve(slow, np.ones(1 + int(8 * severity)), "same")
+    noise = np.random.default_rng(seed).standard_normal(len(dull)) * dull.std() * 0.15 * severity
+    return 0.4 * (dull + noise) / np.abs(dull).max()
+
+
+def _before_and_after(voice, **test):
+    before, after = ownword.Voice(voice.base).evaluate(**test), voice.evaluate(**test)
+    return np.array([before.errors, after.errors, after.words])
+
+
+def _rates(counts):
+    before, after, words = counts
+    return {
+        "words": str(words),
+        "base": f"{100 * before / words:.1f}",
+        "voice's": f"{100 * after / words:.1f}",
+    }
+
+
+def _harm(args, voice):
+    return f"{voice.evaluate(args.data / 'speech/kathleen', split='test').wer:.1f}"
+
+
+def _three_seconds(args):
+    paths = [clip.audio for clip in find_clips(args.data / "speech/kathleen", split="test")]
+    return min(paths, key=lambda path: abs(len(read_sound(path, 60)) - 3 * RATE))
+
+
+def _timed(function, *arguments, **options):
+    start = time.perf_counter()
+    result = function(*arguments, **options)
+    return time.perf_counter() - start, result
+
+
+def _speeds(work, theirs, ours):
+    return {
+        "work": work,
+        "transformers": f"{theirs:.3f}",
+        "ownword": f"{ours:.3f}",
+        "ratio": f"{theirs / ours:.2f}",
+    }

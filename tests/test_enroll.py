@@ -1,0 +1,188 @@
+import json
+import signal
+from collections import Counter
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import run
+from speech import BANDS, save_clips, texts, tiny_parakeet, whistled, written
+
+import ownword
+from ownword import OwnwordError
+from ownword.inputs.recordings import find_clips
+from ownword.training.export import weights_of
+from ownword.voice.lessons import Lessons
+from ownword.voice.samples import usable_samples
+from ownword.voice.spelling import Speller
+
+ACCENT = 1.3
+
+
+def spoken(count, shift=ACCENT, seed=0):
+    return [
+        (whistled(text, shift, seed=seed + n), text) for n, text in enumerate(texts(count, seed))
+    ]
+
+
+@pytest.fixture(scope="module")
+def clips(tmp_path_factory):
+    return save_clips(tmp_path_factory.mktemp("clips"), texts(40), ACCENT)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def ordinary_whistles():
+    """English means nothing to the tiny base, so it rehearses its own language."""
+    with pytest.MonkeyPatch.context() as patch:
+        ordinary = [(sound, written(text)) for sound, text in spoken(40, shift=1, seed=500)]
+        patch.setattr("ownword.voice.lessons._ordinary_speech", lambda: ordinary)
+        yield
+
+
+@pytest.fixture(scope="module")
+def voice_path(clips, base, tmp_path_factory):
+    path = tmp_path_factory.mktemp("voice") / "me.ownword"
+    ownword.enroll(clips, path, base=base, seed=0)
+    return path
+
+
+def test_the_command_reports_errors_before_and_after(clips, parakeet, tmp_path):
+    result = run("enroll", clips, "--recogniser", parakeet, "--minutes", 0.01, cwd=tmp_path)
+    report = ownword.load(tmp_path / f"{clips.name}.ownword").enrolment
+    assert f"{report.wer_before:.1f}% before, {report.wer_after:.1f}% after" in result.stdout
+
+
+def test_a_voice_hears_its_speaker_better(voice_path, base):
+    voice, unseen = ownword.load(voice_path), spoken(40, seed=100)
+    assert voice.evaluate(unseen).errors < 0.8 * base.evaluate(unseen).errors
+    assert voice.evaluate(spoken(40, shift=1, seed=100)).wer < 10
+    report = voice.enrolment
+    assert (report.clips, report.held_out_clips, report.finished) == (34, 6, True)
+    assert report.wer_after <= report.wer_before
+
+
+def test_the_commands_take_a_voice(voice_path, clips, tmp_path):
+    voice = ownword.load(voice_path)
+    assert run("transcribe", clips / "0.wav", "-m", voice_path).stdout == (
+        voice.transcribe(clips / "0.wav") + "\n"
+    )
+    result = json.loads(run("evaluate", clips, "-m", voice_path, "--json").stdout)
+    assert result["wer"] == voice.evaluate(clips).wer
+    info = run("info", voice_path, "--json", "--plot", tmp_path / "curves.png").stdout
+    assert json.loads(info) == voice.info()
+    assert "is a voice; give a language model" in run("generate", "-m", voice_path).stderr
+
+
+def test_a_voice_refuses_another_base(voice_path, tmp_path):
+    tiny_parakeet(tmp_path, seed=1)
+    with pytest.raises(OwnwordError, match=r"was made for parakeet.* holds another recogniser"):
+        ownword.load_voice(voice_path, recogniser=tmp_path)
+
+
+def test_an_interrupted_run_resumes_to_the_same_voice(voice_path, clips, base, tmp_path):
+    def interrupt(progress):
+        if progress.fraction > 0.4:
+            signal.raise_signal(signal.SIGINT)
+
+    path = tmp_path / "me"
+    assert not ownword.enroll(
+        clips, path, base=base, seed=0, on_progress=interrupt
+    ).enrolment.finished
+    assert ownword.load(path).transcribe(whistled("red"))
+    with pytest.raises(OwnwordError, match="has an unfinished run"):
+        ownword.enroll(clips, path, base=base)
+    with pytest.raises(OwnwordError, match="had other recordings"):
+        ownword.enroll(spoken(5), path, base=base, resume=True)
+    resumed = ownword.enroll(clips, path, base=base, resume=True)
+    np.testing.assert_equal(resumed.adapters, ownword.load(voice_path).adapters)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_second_step_starts_from_the_first(voice_path):
+    group, person = ownword.load(voice_path), spoken(30, seed=200)
+    voice = ownword.enroll(person, base=voice_path, minutes=1e-6, seed=0)
+    assert voice.enrolment.history[-1].step == 4  # all that there is time for
+    distance = np.linalg.norm((voice.adapters["up"] - group.adapters["up"]).astype(float))
+    assert distance < 0.3 * np.linalg.norm(group.adapters["up"].astype(float))
+
+
+def test_a_voice_that_is_worse_than_its_start_is_never_kept(voice_path, monkeypatch, caplog):
+    def ruined(adapters):
+        return {name: 30 * weight for name, weight in weights_of(adapters).items()}
+
+    monkeypatch.setattr("ownword.training.loop.weights_of", ruined)
+    group = ownword.load(voice_path)
+    voice = ownword.enroll(spoken(40, shift=1.1), base=group, minutes=1e-6, seed=0)
+    assert voice.enrolment.strength == 0
+    assert voice.enrolment.wer_after == voice.enrolment.wer_before
+    np.testing.assert_equal(voice.adapters, group.adapters)
+    assert "did not help" in caplog.text
+
+
+def test_recent_clips_are_heard_most(base):
+    days = [datetime(2026, 1, 1) + timedelta(days=60 * month) for month in range(4)]
+    words = dict(zip(["red", "green", "blue", "black"], days, strict=True))
+    given = [(whistled(word, seed=n), word, day) for word, day in words.items() for n in range(10)]
+    lessons = Lessons(usable_samples(find_clips(given)), Speller(base), BANDS, seed=0)
+    steps = [lessons[step] for step in range(100)]
+    heard = Counter(each.tokens[0] for step in steps for each in step if not each.is_ordinary)
+    counts = [heard[base.base.recogniser.tokens_of(word.title())[0]] for word in words]
+    np.testing.assert_allclose(np.divide(counts, counts[-1]), [1 / 8, 1 / 4, 1 / 2, 1], atol=0.07)
+    assert all(step[-1].is_ordinary for step in steps)
+
+
+def test_dates_help_with_speech_that_has_changed(base):
+    """By the last period, each word is about as near the next one as its own first sound."""
+    dated = [
+        (*clip, datetime(2026, 1 + 3 * period, 1))
+        for period, shift in enumerate([1.0, 1.15, 1.3, 1.5])
+        for clip in spoken(20, shift, seed=100 * period)
+    ]
+    today = spoken(60, 1.5, seed=900)
+    with_dates, without = (
+        ownword.enroll(clips, base=base, seed=0).evaluate(today).errors
+        for clips in (dated, [clip[:2] for clip in dated])
+    )
+    assert with_dates < without
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"minutes": 0}, "--minutes must be"),
+        ({"seed": -1}, "--seed must be"),
+        ({"resume": True}, "needs the output path"),
+        ({"speaker": "a"}, "--speaker needs a metadata.csv"),
+        ({"recordings": spoken(2)}, "at least 3 are needed"),
+        ({"recordings": "nowhere"}, "does not exist"),
+        ({"recordings": ["a.wav"]}, "pairs of a recording and its text"),
+    ],
+)
+def test_mistakes_are_refused_before_the_base_is_fetched(clips, options, message):
+    with pytest.raises(OwnwordError, match=message):
+        ownword.enroll(**{"recordings": clips} | options)
+
+
+def test_nothing_is_overwritten(voice_path, clips):
+    with pytest.raises(OwnwordError, match="already exists"):
+        ownword.enroll(clips, voice_path)
+    for name in ("0.wav", "0.txt"):
+        with pytest.raises(OwnwordError, match="is an input"):
+            ownword.enroll(clips, clips / name, force=True)
+
+
+def test_a_voice_saved_in_format_2_opens_whole():
+    voice = ownword.load(Path(__file__).with_name("data") / "voice-2.ownword")
+    assert {name: weight.shape for name, weight in voice.adapters.items()} == {
+        "down": (2, 48, 32),
+        "up": (2, 32, 48),
+    }
+    assert (voice.base.identity.name, voice.enrolment.clips) == ("parakeet", 34)
+    assert voice.info()["enrolment"]["history"][0]["step"] == 64
+
+
+def test_there_are_phrases_to_read():
+    phrases = ownword.phrases()
+    assert len(set(phrases)) == 150
+    assert run("phrases").stdout.splitlines() == phrases

@@ -1,0 +1,86 @@
+"""The published recogniser, on speech made by espeak-ng. Run with: pytest -m real_base"""
+
+import json
+import re
+import subprocess
+
+import numpy as np
+import pytest
+from conftest import run
+
+import ownword
+from ownword.inputs.audio import read_sound
+from ownword.inputs.mel import RATE
+from ownword.voice.base import DownloadError
+
+pytestmark = pytest.mark.real_base
+
+PHRASES = ownword.phrases()
+ACCENTED = ["-v", "fr", "-s", "130"]  # English, read by French rules
+
+
+def espeak(text, *options):
+    return subprocess.check_output(["espeak-ng", "--stdout", *options, text])
+
+
+@pytest.fixture(scope="module")
+def published():
+    voice = ownword.load_voice()
+    try:
+        voice.base.read()
+    except DownloadError as error:
+        pytest.skip(str(error))
+    return voice
+
+
+@pytest.fixture(scope="module")
+def ordinary():
+    return [(espeak(text, "-v", "en-us", "-s", "150"), text) for text in PHRASES[100:130]]
+
+
+def test_ordinary_speech_is_understood_and_noises_are_not(published, ordinary):
+    assert published.evaluate(ordinary).wer < 15
+    time, noise = np.arange(RATE) / RATE, np.random.default_rng(0).normal(0, 0.1, RATE)
+    puff, knocks = np.exp(-(((time - 0.4) / 0.1) ** 2)), np.exp(-40 * (time % 0.4))
+    assert published.transcribe([noise * (shape + 0.01) for shape in (puff, knocks)]) == ["", ""]
+    assert published.transcribe(espeak("Thank you.", "-v", "en-us")).startswith("Thank you")
+
+
+def test_long_pauses_lose_no_words(published, ordinary):
+    parts = [np.pad(read_sound(audio, 9), (0, 6 * RATE)) for audio, _ in ordinary[:10]]
+    whole = " ".join(text for _, text in ordinary[:10])
+    assert published.evaluate([(np.concatenate(parts), whole)]).wer < 15
+    (transcript,) = published.transcripts([np.concatenate(parts)])
+    starts = np.array([word.start for word in transcript.words])
+    for start in np.cumsum([0, *map(len, parts[:-1])]) / RATE:
+        assert np.abs(starts - start).min() < 0.5
+
+
+def test_a_list_brings_out_names(published):
+    names = ["baclofen", "edaravone", "hyoscine", "mexiletine", "tizanidine", "Tullamore"]
+    spoken = [espeak(f"She asked me about {name}.", "-v", "en-us", "-s", "140") for name in names]
+    plain, steered = (" ".join(published.transcribe(spoken, words=each)) for each in (None, names))
+    assert sum(name in steered for name in names) >= sum(name in plain for name in names) + 2
+
+
+def test_enrolment_helps_an_accent_and_harms_no_other_speech(published, ordinary, tmp_path):
+    for index, text in enumerate(PHRASES[:50]):
+        (tmp_path / f"{index}.wav").write_bytes(espeak(text, *ACCENTED))
+        (tmp_path / f"{index}.txt").write_text(text)
+    result = run("enroll", tmp_path, "-o", tmp_path / "voice", "--seed", 0, "--json")
+    assert json.loads(result.stdout)["base"]["name"] == "nvidia/parakeet-tdt-0.6b-v3"
+    assert (tmp_path / "voice").stat().st_size < 30e6
+    voice = ownword.load(tmp_path / "voice")
+    unseen = [(espeak(text, *ACCENTED), text) for text in PHRASES[50:80]]
+    before = published.evaluate(unseen)
+    assert all(clip.heard.isascii() for clip in before.clips)
+    assert voice.evaluate(unseen).errors < 0.8 * before.errors
+    assert voice.evaluate(ordinary).wer < published.evaluate(ordinary).wer + 3
+
+
+def test_the_phrases_have_every_english_sound():
+    sounds = "p b t d k ɡ f v θ ð s z ʃ ʒ h tʃ dʒ m n ŋ l ɹ w j "
+    sounds += "iː ɪ ɛ a ɑː ɒ ɔː ʊ uː ʌ ɜː ə eɪ aɪ ɔɪ aʊ əʊ iə eə"
+    command = ["espeak-ng", "-q", "--ipa", "--sep=_", "-v", "en-gb", " ".join(PHRASES)]
+    spoken = re.split(r"[\s_ˈˌ]+", subprocess.check_output(command, encoding="utf-8"))
+    assert [sound for sound in sounds.split() if spoken.count(sound) < 3] == []

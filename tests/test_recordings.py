@@ -1,0 +1,143 @@
+import json
+from datetime import UTC, datetime
+
+import numpy as np
+import pytest
+from speech import save_clips, save_wav, texts, whistled
+
+from ownword import OwnwordError
+from ownword.inputs.mel import RATE
+from ownword.inputs.recordings import find_clips
+from ownword.voice.samples import divided, usable_samples
+from ownword.voice.spelling import in_style
+
+EXPECTED = [("a.wav", "Yes, please"), ("café.wav", "NA")]
+
+
+def found(path, **choices):
+    return [(clip.audio.name, clip.text) for clip in find_clips(path, **choices)]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for name in ("a.wav", "sub/café.wav"):
+        save_wav(tmp_path / name, whistled("red"))
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("table", "encoding"),
+    [
+        ('file_name,text\na.wav,"Yes, please"\nsub/café.wav,NA\n', "utf-8"),
+        ("Transcription;File Name\r\nYes, please;a.wav\r\n;\r\nNA;sub\\café.wav", "cp1252"),
+        (
+            "My clips\n\nfile_name\ttext\t\nA.WAV\t Yes,  please \nsub/cafe\u0301.wav\tNA\n",
+            "utf-16",
+        ),
+        (
+            'sep=,\nid, FILE_NAME, Text\n1, ./a.wav, "Yes,\nplease"\n2, sub/café.wav, NA',
+            "utf-8-sig",
+        ),
+    ],
+)
+def test_a_table_as_people_save_it(folder, table, encoding):
+    (folder / "metadata.csv").write_bytes(table.encode(encoding))
+    assert found(folder) == found(folder / "metadata.csv") == EXPECTED
+
+
+def test_json_lines(folder):
+    rows = [
+        {"file_name": "a.wav", "text": "Yes, please"},
+        {"text": "NA", "file_name": "sub/café.wav"},
+    ]
+    (folder / "metadata.jsonl").write_text("\n\n".join(map(json.dumps, rows)))
+    assert found(folder) == EXPECTED
+
+
+def test_texts_beside_recordings(folder, caplog):
+    (folder / "a.TXT").write_bytes(b"\xef\xbb\xbfYes,\r\nplease\r\n")
+    (folder / "sub/café.wav.txt").write_text("NA")
+    save_wav(folder / "alone.wav", whistled("red"))
+    (folder / "._a.wav").write_bytes(b"what macOS leaves on a memory stick")
+    assert found(folder) == EXPECTED
+    assert caplog.messages == [f"Skipped: {folder / 'alone.wav'} has no text"]
+
+
+def test_project_euphonias_export(tmp_path):
+    for number, text in enumerate(["red", "blue"]):
+        save_wav(tmp_path / f"data/{number}/recording.wav", whistled(text))
+        (tmp_path / f"data/{number}/phrase.txt").write_text(text)
+    assert [clip.text for clip in find_clips(tmp_path)] == ["red", "blue"]
+
+
+def test_rows_are_picked_by_speaker_and_split(folder):
+    rows = ["file_name,text,speaker,split", "a,1,007,train", "b,2,7,train", "c,3,007,Test"]
+    (folder / "metadata.csv").write_text("\n".join(rows))
+    assert found(folder, speaker="007") == [("a", "1"), ("c", "3")]
+    assert found(folder, speaker=["007", "7"], split="test") == [("c", "3")]
+    with pytest.raises(OwnwordError, match="speaker 8; choose from 007, 7"):
+        find_clips(folder, speaker=["7", "8"])
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("a.wav,hello", "needs a row of headings with file_name and text"),
+        ("file_name,text\na.wav,Yes, please", "line 2, has more cells than headings"),
+        ('file_name,text\na.wav,"Yes\nb.wav,no\n', "line 2, has a stray quotation mark"),
+        ("file_name,text,transcription\na.wav,a,b", "has columns text and transcription"),
+        ("file_name,text,date\na.wav,a,01/02/2026", "line 2: the date '01/02/2026' is unclear"),
+        ("file_name,text\n", "found no recordings"),
+    ],
+)
+def test_an_unclear_table_is_refused(folder, table, message):
+    (folder / "metadata.csv").write_text(table)
+    with pytest.raises(OwnwordError, match=message):
+        find_clips(folder)
+
+
+def test_dates_come_from_a_column_or_a_name(folder):
+    rows = ["a.wav,a,2026-03-04 10:30", "b.wav,b,2026/3/5", "2026-03-06/c.wav,c,", "1234-56-78,d,"]
+    (folder / "metadata.csv").write_text("\n".join(["file_name,text,date", *rows]))
+    days = [datetime(2026, 3, *rest, tzinfo=UTC) for rest in [(4, 10, 30), (5,), (6,)]]
+    assert [clip.date for clip in find_clips(folder)] == [*days, None]
+
+
+def test_bad_clips_are_named_and_the_rest_are_used(tmp_path, caplog):
+    save_clips(tmp_path, texts(11))
+    save_wav(tmp_path / "0.wav", np.zeros(RATE))
+    save_wav(tmp_path / "1.wav", 20 * whistled("red green"))
+    (tmp_path / "2.wav").write_text("not sound")
+    (tmp_path / "3.txt").write_text("far too many words " * 40)
+    (tmp_path / "4.txt").write_text("привет")
+    (tmp_path / "6.wav").write_bytes((tmp_path / "5.wav").read_bytes())
+    save_wav(tmp_path / "7.wav", np.tile(whistled("red green"), 50))
+    save_wav(tmp_path / "8.wav", 3 * whistled("red green"))  # loud, but whole
+    kept = [sample.name for sample in usable_samples(find_clips(tmp_path))]
+    assert kept == [str(tmp_path / f"{number}.wav") for number in (1, 10, 5, 8, 9)]
+    notes = ["0.wav is silent", "1.wav is clipped", "2.wav is damaged", "3.wav is too short"]
+    notes += ["4.wav is not English", "6.wav is a copy", "7.wav has over 30 seconds"]
+    assert [note for note in notes if note not in caplog.text] == []
+    assert caplog.text.count("is clipped") == 1
+
+
+def test_the_newest_clips_are_both_learnt_and_held_out():
+    given = [(whistled("red", seed=n), "red", datetime(2026, 1 + n % 4, 1)) for n in range(40)]
+    learnt, held_out = divided(usable_samples(find_clips(given)))
+    assert [sample.date.month for sample in held_out] == [4] * 5 + [3]
+    assert sum(sample.date.month == 4 for sample in learnt) == 5
+    assert len(learnt) == 34
+
+
+@pytest.mark.parametrize(
+    ("text", "heard", "expected"),
+    [
+        ("well tom i said no", "Well, Tom, and said now.", "Well, Tom, I said no."),
+        ("IS IT TIME", "Is it dime?", "Is it time?"),
+        ("Ask McKay!", "ask mckay", "Ask McKay!"),
+        ("seven", "", "Seven."),
+        ("go home now", "Go home. Now then,", "Go home. Now."),
+    ],
+)
+def test_a_text_takes_the_style_but_never_the_words_of_the_base(text, heard, expected):
+    assert in_style(text, heard) == expected

@@ -1,0 +1,217 @@
+import json
+import shutil
+import tracemalloc
+
+import av
+import numpy as np
+import pytest
+from conftest import run
+from speech import save_clips, save_wav, texts, tiny_parakeet, whistled, written
+
+import ownword
+from ownword import OwnwordError
+from ownword.inputs.audio import read_sound
+from ownword.inputs.mel import RATE
+from ownword.voice.pauses import pieces_of
+from ownword.voice.recogniser import _is_noise
+from ownword.voice.search import Token
+from ownword.voice.steering import Steering
+
+TEXT = "red blue green"
+
+
+def encoded(path, sound, codec, rate, layout):
+    with av.open(path, "w") as file:
+        stream = file.add_stream(codec, rate, layout=layout)
+        frame = av.AudioFrame.from_ndarray(sound[None], "flt", "mono")
+        frame.rate = RATE
+        file.mux(stream.encode(frame) + stream.encode(None))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "rate", "layout"),
+    [
+        ("a.wav", "pcm_s16le", 8000, "mono"),
+        ("a.WAV", "pcm_s24le", 96_000, "5.1"),
+        ("a.flac", "flac", 44_100, "stereo"),
+        ("a.mp3", "libmp3lame", 22_050, "stereo"),
+        ("a.m4a", "aac", 44_100, "mono"),
+        ("a.ogg", "libopus", 48_000, "mono"),
+        ("rec: ö.webm", "libopus", 48_000, "stereo"),
+    ],
+)
+def test_every_format_gives_the_same_sound(tmp_path, name, codec, rate, layout):
+    sound = whistled(TEXT)
+    read = read_sound(encoded(tmp_path / name, sound, codec, rate, layout), 10)
+    assert abs(len(read) - len(sound)) < 0.1 * RATE
+    spectra = [np.abs(np.fft.rfft(each, 2 * RATE)) for each in (read, sound)]
+    assert np.corrcoef(*spectra)[0, 1] > 0.95
+
+
+def test_a_path_its_content_and_its_samples_are_heard_alike(base, tmp_path):
+    path = save_wav(tmp_path / "a.wav", whistled(TEXT))
+    for audio in (path, str(path), path.read_bytes(), whistled(TEXT).astype(float)):
+        assert base.transcribe(audio) == written(TEXT)
+
+
+def test_neighbours_change_nothing(base):
+    sounds = [whistled(text, shift=1.2) for text in texts(12)]
+    assert base.transcribe(sounds) == [base.transcribe(sound) for sound in sounds]
+
+
+def test_silence_and_steady_noise_give_no_words(base):
+    time, white = np.arange(5 * RATE) / RATE, np.random.default_rng(0).normal(0, 0.1, 5 * RATE)
+    rumble = np.convolve(white, np.ones(40) / 10, "same")
+    sounds = [0 * time, white, rumble, 0.3 * np.sin(2 * np.pi * 400 * time), time[:0], white[:90]]
+    assert base.transcribe(sounds) == [""] * len(sounds)
+
+
+@pytest.mark.parametrize(
+    ("pieces", "chance", "is_noise"),
+    [([" Yeah"], 0.3, True), ([" Yeah"], 0.9, False), ([" No"], 0.1, False), ([], 1, True)],
+)
+def test_a_doubtful_filler_alone_is_taken_for_a_noise(pieces, chance, is_noise):
+    tokens = [Token(piece, 0, 1, np.log(chance)) for piece in pieces] + [Token(".", 1, 1, -3)]
+    assert _is_noise(tokens) == is_noise
+
+
+def test_long_pauses_are_shortened_and_times_are_kept(base):
+    sound = whistled(TEXT, pause=7)
+    assert base.transcribe(sound) == written(TEXT)
+    (piece,) = pieces_of([sound])
+    assert len(piece.sound) < 3 * RATE
+    for frame in (0, 100, 200):
+        start = round(piece.seconds(frame) * RATE)
+        np.testing.assert_equal(piece.sound[160 * frame :][:160], sound[start:][:160])
+
+
+def test_an_hour_is_cut_between_words_in_bounded_memory():
+    phrase = whistled("red blue green black", pause=0.3)
+    tracemalloc.start()
+    edges, frames = [], 0
+    for piece in pieces_of(phrase for _ in range(3600 * RATE // len(phrase))):
+        assert len(piece.sound) <= 30 * RATE
+        edges.append(np.abs(piece.sound[-400:]).max())
+        frames += len(piece.frames)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert max(edges) < 0.02
+    assert frames == pytest.approx(360_000, rel=0.01)
+    assert peak < 80e6
+
+
+@pytest.mark.parametrize(
+    ("audio", "message"),
+    [
+        (b"not a recording", "is damaged, or is not WAV"),
+        (b"", "is damaged"),
+        (b"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\nother.wav\n", "is damaged"),
+        ("missing.wav", "cannot read missing.wav"),
+        (np.zeros((2, 800)), "give one channel"),
+        (np.zeros(800, np.int16), "give one channel of floats"),
+        (np.full(8000, np.nan), "NaN"),
+    ],
+)
+def test_bad_audio_is_explained(base, audio, message):
+    with pytest.raises(OwnwordError, match=message):
+        base.transcribe(audio)
+
+
+def test_the_command_reads_folders_and_goes_on_past_a_damaged_file(parakeet, tmp_path):
+    folder = save_clips(tmp_path, [TEXT, "black", "green red"])
+    (folder / "1.wav").write_bytes(b"RIFF")
+    result = run("transcribe", folder, "--recogniser", parakeet, "--json")
+    rows = [json.loads(line) for line in result.stdout.splitlines()]
+    assert [(row["file"], row["text"]) for row in rows] == [
+        (str(folder / "0.wav"), written(TEXT)),
+        (str(folder / "2.wav"), "Green red."),
+    ]
+    assert [set(word) for word in rows[1]["words"]] == [{"text", "start", "end"}] * 2
+    assert (result.returncode, result.stderr.count("1.wav is damaged")) == (2, 1)
+    assert run("transcribe", folder / "2.wav", "--recogniser", parakeet).stdout == "Green red.\n"
+
+
+def test_evaluate_normalises_both_sides_and_lists_the_worst_first(base, parakeet, tmp_path):
+    folder = save_clips(tmp_path, [TEXT, "black", "green red"])
+    (folder / "0.txt").write_text("RED, blue -- green!")
+    (folder / "2.txt").write_text("Green, blue and red")
+    result = base.evaluate(folder)
+    assert (result.errors, result.words, result.wer) == (2, 8, 25)
+    assert result.clips[0].file == str(folder / "2.wav")
+    assert (
+        json.loads(run("evaluate", folder, "--recogniser", parakeet, "--json").stdout)["wer"] == 25
+    )
+    assert "heard  Green red." in run("evaluate", folder, "--recogniser", parakeet).stdout
+
+
+def test_options_for_the_other_kind_of_data_are_refused(corpus, tmp_path):
+    assert "--speaker does not apply to text" in run("evaluate", corpus, "--speaker", "a").stderr
+    folder = save_clips(tmp_path, ["red"])
+    assert "does not apply to recordings" in run("evaluate", folder, "--keystrokes").stderr
+
+
+def test_a_listed_phrase_earns_its_bonus_only_if_it_is_finished():
+    steering = Steering(["Zoë", "turn me over", "hand"], lambda word: 12 if word == "hand" else 25)
+    assert 0 < steering.score(" ask Zo") < steering.score(" ask Zoe,") == 5
+    assert steering.score(" ask Zoey") == steering.score(" Zo\n") == 0
+    assert steering.score(" Turn me") > 0 == steering.score(" Turn me.\n")
+    assert steering.score(" turn me over, Zoe.\n") == 20
+    assert steering.score(" my hand\n") == 1
+    assert steering.spelt("zoe's zoe, Turn") == "zoe's Zoë, Turn"
+
+
+def test_words_decide_what_the_sound_leaves_open(base):
+    unclear = [whistled("green", shift) for shift in np.linspace(1.2, 1.7, 40)]
+
+    def greens(**options):
+        return sum(text.lower() == "green." for text in base.transcribe(unclear, **options))
+
+    assert greens(words=["green"]) > greens(words=["blue"])
+    assert base.transcribe(whistled(TEXT), words=["black"]) == written(TEXT)
+
+
+def test_a_language_model_steers_towards_its_own_words(english, base, parakeet, tmp_path):
+    profile = ownword.load(profile="me")
+    profile.learn("Is it time for my riluzole from Mytholmroyd\nThe enviornment here is nice")
+    assert profile.own_words() == ["riluzole", "Mytholmroyd"]
+    plain, own = (Steering(model, lambda _: 40).score for model in (english, profile))
+    assert own(" Time for my riluzole.\n") > plain(" Time for my riluzole.\n") + 10
+    assert plain(" A glass of water\n") > plain(" A glass of waiter\n")
+    assert plain(" A glass of wa") > plain(" A glass of zx")
+    clip = save_wav(tmp_path / "a.wav", whistled(TEXT))
+    (tmp_path / "names.txt").write_text("BLUE\n")
+    english.save(tmp_path / "english")
+    for words, heard in [("names.txt", "Red BLUE green."), ("english", written(TEXT))]:
+        result = run("transcribe", clip, "--recogniser", parakeet, "--words", tmp_path / words)
+        assert result.stdout == heard + "\n"
+
+
+def test_a_base_is_converted_once_and_again_if_that_is_damaged(tmp_path, monkeypatch, caplog):
+    monkeypatch.setenv("OWNWORD_CACHE", str(tmp_path / "cache"))
+    tiny_parakeet(tmp_path / "base")
+    voice = ownword.load_voice(recogniser=tmp_path / "base")
+    heard = voice.transcribe(whistled(TEXT))
+    voice.save(tmp_path / "voice")
+    (converted,) = (tmp_path / "cache").iterdir()
+    converted.write_bytes(converted.read_bytes()[:-9])
+    assert ownword.load_voice(recogniser=tmp_path / "base").transcribe(whistled(TEXT)) == heard
+    assert "being made again" in caplog.text
+    shutil.rmtree(tmp_path / "base")
+    assert ownword.load(tmp_path / "voice").transcribe(whistled(TEXT)) == heard
+    converted.unlink()
+    with pytest.raises(OwnwordError, match="made for base; name its folder with --recogniser"):
+        ownword.load(tmp_path / "voice").transcribe(whistled(TEXT))
+
+
+def test_a_folder_that_holds_no_base_is_not_taken_for_a_name_to_download(tmp_path):
+    with pytest.raises(OwnwordError, match="is not a Parakeet TDT model"):
+        ownword.load_voice(recogniser="nvidia/parakeet")
+
+
+def test_a_refused_download_is_one_line(tmp_path):
+    clip = save_wav(tmp_path / "a.wav", whistled(TEXT))
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path), "OWNWORD_CACHE": str(tmp_path)}
+    result = run("transcribe", clip, env=offline)
+    assert result.returncode == 2
+    assert result.stderr.splitlines()[-1].startswith("ownword: cannot download nvidia/parakeet")
