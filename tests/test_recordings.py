@@ -6,6 +6,7 @@ import pytest
 from speech import save_clips, save_wav, texts, whistled
 
 from ownword import OwnwordError
+from ownword.inputs.dates import date_in, dates_of
 from ownword.inputs.mel import RATE
 from ownword.inputs.recordings import find_clips
 from ownword.voice.samples import divided, usable_samples
@@ -86,26 +87,50 @@ def test_rows_are_picked_by_speaker_and_split(folder):
         ("file_name,text\na.wav,Yes, please", "line 2, has more cells than headings"),
         ('file_name,text\na.wav,"Yes\nb.wav,no\n', "line 2, has a stray quotation mark"),
         ("file_name,text,transcription\na.wav,a,b", "has columns text and transcription"),
-        ("file_name,text,date\na.wav,a,01/02/2026", "line 2: the date '01/02/2026' is unclear"),
+        ("file_name,text,date\na.wav,a,01/02/2026", "the date 01/02/2026 in .* is unclear"),
+        ("file_name,text,date\na.wav,a,2026-01-02\nb.wav,b,soon", "the date soon in"),
+        ('file_name,text\na.wav,"Yes\nb.wav,no"\n', "line 3, closes a quotation"),
         ("file_name,text\n", "found no recordings"),
     ],
 )
 def test_an_unclear_table_is_refused(folder, table, message):
     (folder / "metadata.csv").write_text(table)
     with pytest.raises(OwnwordError, match=message):
-        find_clips(folder)
+        find_clips(folder, dated=True)
 
 
 def test_dates_come_from_a_column_or_a_name(folder):
     rows = ["a.wav,a,2026-03-04 10:30", "b.wav,b,2026/3/5", "2026-03-06/c.wav,c,", "1234-56-78,d,"]
     (folder / "metadata.csv").write_text("\n".join(["file_name,text,date", *rows]))
     days = [datetime(2026, 3, *rest, tzinfo=UTC) for rest in [(4, 10, 30), (5,), (6,)]]
-    assert [clip.date for clip in find_clips(folder)] == [*days, None]
+    assert [clip.date for clip in find_clips(folder, dated=True)] == [*days, None]
+
+
+@pytest.mark.parametrize(
+    "cells", [["3/1/2026", "3/25/2026 9:00"], ["01/03/26", "25/03/26"], ["1.3.2026", "2026-03-25"]]
+)
+def test_a_spreadsheets_dates_are_read_when_the_column_settles_their_order(cells):
+    days = [datetime(2026, 3, day, tzinfo=UTC) for day in (1, 25)]
+    assert dates_of([*cells, ""], "a table") == [*days, None]
+
+
+@pytest.mark.parametrize(
+    "name", ["20260301_101500.m4a", "PTT-20260301-WA01.opus", "a_2026_3_1.wav", "2026-03/12.wav"]
+)
+def test_dates_in_the_names_that_phones_and_people_give(name):
+    assert date_in(name) == datetime(2026, 3, 1, tzinfo=UTC)
+
+
+def test_quotation_marks_between_tabs_are_text(folder):
+    (folder / "metadata.tsv").write_text('file_name\ttext\na.wav\t"Hello," she said\n')
+    assert found(folder) == [("a.wav", '"Hello," she said')]
 
 
 def test_bad_clips_are_named_and_the_rest_are_used(tmp_path, caplog):
     save_clips(tmp_path, texts(11))
-    save_wav(tmp_path / "0.wav", np.zeros(RATE))
+    save_wav(
+        tmp_path / "0.wav", np.r_[np.zeros(RATE), np.random.default_rng(0).normal(0, 0.01, RATE)]
+    )
     save_wav(tmp_path / "1.wav", 20 * whistled("red green"))
     (tmp_path / "2.wav").write_text("not sound")
     (tmp_path / "3.txt").write_text("far too many words " * 40)
@@ -136,6 +161,8 @@ def test_the_newest_clips_are_both_learnt_and_held_out():
         ("IS IT TIME", "Is it dime?", "Is it time?"),
         ("Ask McKay!", "ask mckay", "Ask McKay!"),
         ("seven", "", "Seven."),
+        ("i need help now", "I need. Yelp. Now.", "I need help now."),
+        ('He said "stop."', "He said stop", 'He said "stop."'),
         ("go home now", "Go home. Now then,", "Go home. Now."),
     ],
 )

@@ -73,7 +73,8 @@ def test_silence_and_steady_noise_give_no_words(base):
 )
 def test_a_doubtful_filler_alone_is_taken_for_a_noise(pieces, chance, is_noise):
     tokens = [Token(piece, 0, 1, np.log(chance)) for piece in pieces] + [Token(".", 1, 1, -3)]
-    assert _is_noise(tokens) == is_noise
+    assert _is_noise(tokens, None) == is_noise
+    assert _is_noise(tokens, Steering(["yeah"], lambda _: 5).score) == (not pieces)
 
 
 def test_long_pauses_are_shortened_and_times_are_kept(base):
@@ -161,6 +162,29 @@ def test_a_listed_phrase_earns_its_bonus_only_if_it_is_finished():
     assert steering.spelt("zoe's zoe, Turn") == "zoe's Zoë, Turn"
 
 
+def test_a_list_respells_rare_words_alone():
+    steering = Steering(
+        ["Will", "Scratch McKay"], lambda word: 12 if word.lower() == "will" else 30
+    )
+    assert steering.spelt("I will scratch mckay") == "I will scratch McKay"
+
+
+def test_a_damaged_end_or_a_join_loses_nothing_else(tmp_path, caplog):
+    sound = np.tile(whistled(TEXT), 5)
+    flac = encoded(tmp_path / "a.flac", sound, "flac", RATE, "mono").read_bytes()
+    assert len(read_sound(flac[:-101], 99)) > len(sound) - RATE / 2
+    assert "damaged in places" in caplog.text
+    parts = [(22_050, "mono"), (44_100, "stereo")]
+    mp3s = [encoded(tmp_path / "a.mp3", sound, "libmp3lame", *part).read_bytes() for part in parts]
+    assert len(read_sound(b"".join(mp3s), 99)) == pytest.approx(2 * len(sound), rel=0.03)
+
+
+def test_a_stray_recording_among_texts_does_not_make_them_speech(tmp_path):
+    (tmp_path / "chat.txt").write_text("Hello there")
+    save_wav(tmp_path / "note.wav", whistled("red"))
+    assert "perplexity" in json.loads(run("evaluate", tmp_path, "--json").stdout)
+
+
 def test_words_decide_what_the_sound_leaves_open(base):
     unclear = [whistled("green", shift) for shift in np.linspace(1.2, 1.7, 40)]
 
@@ -182,17 +206,19 @@ def test_a_language_model_steers_towards_its_own_words(english, base, parakeet, 
     clip = save_wav(tmp_path / "a.wav", whistled(TEXT))
     (tmp_path / "names.txt").write_text("BLUE\n")
     english.save(tmp_path / "english")
-    for words, heard in [("names.txt", "Red BLUE green."), ("english", written(TEXT))]:
+    for words, heard in [("names.txt", written(TEXT)), ("english", written(TEXT))]:
         result = run("transcribe", clip, "--recogniser", parakeet, "--words", tmp_path / words)
         assert result.stdout == heard + "\n"
 
 
 def test_a_base_is_converted_once_and_again_if_that_is_damaged(tmp_path, monkeypatch, caplog):
     monkeypatch.setenv("OWNWORD_CACHE", str(tmp_path / "cache"))
-    tiny_parakeet(tmp_path / "base")
+    tiny_parakeet(tmp_path / "base", seed=2)
     voice = ownword.load_voice(recogniser=tmp_path / "base")
     heard = voice.transcribe(whistled(TEXT))
     voice.save(tmp_path / "voice")
+    assert ownword.load(tmp_path / "voice").base.recogniser is voice.base.recogniser
+    del voice
     (converted,) = (tmp_path / "cache").iterdir()
     converted.write_bytes(converted.read_bytes()[:-9])
     assert ownword.load_voice(recogniser=tmp_path / "base").transcribe(whistled(TEXT)) == heard

@@ -8,7 +8,7 @@ from ownword.errors import require
 from ownword.inputs.text import PathLike, lines_of, read_text
 from ownword.language import model as language
 from ownword.language.model import ENGLISH, LanguageModel
-from ownword.modelfile import ModelFile, is_model_file
+from ownword.modelfile import ModelFile, kind_of
 from ownword.profile.model import LearningModel
 from ownword.profile.store import Profile
 from ownword.runtime.session import Precision
@@ -51,7 +51,7 @@ def load_words(path: PathLike | None, profile: str | None = None) -> Words | Non
     """What steers a transcription: a language model, or a file with a phrase on each line."""
     if path is None and profile is None:
         return None
-    if path is None or is_model_file(Path(path)):
+    if path is None or kind_of(Path(path)):
         return load_language(path, "int8", profile)
     require(profile is None, f"--profile goes with a language model, and {path} is a list")
     return lines_of(read_text(Path(path)))

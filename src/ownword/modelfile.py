@@ -15,6 +15,7 @@ from ownword.output import write_atomically
 
 FORMAT_VERSION = 2
 _GRAPH_PREFIX = "graph/"
+_DAMAGE = (safetensors.SafetensorError, KeyError, TypeError, ValueError)
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -71,16 +72,17 @@ class ModelFile:
                 for name, needs in content["graphs"].items()
             }
             return cls(kind, content["description"], arrays, graphs)
-        except (safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
+        except _DAMAGE as error:
             raise OwnwordError(damaged) from error
 
 
-def is_model_file(path: Path) -> bool:
-    """By its first bytes: the length of a header, which no text could be, and a brace."""
-    if not path.is_file():
-        return False
-    with explained(f"read {path}", "check its permissions"), path.open("rb") as file:
-        return file.read(9)[4:] == b"\0\0\0\0{"
+def kind_of(path: Path) -> str | None:
+    """From the header alone. None for anything but a model file."""
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            return str(json.loads(file.metadata()["content"])["kind"])
+    except (OSError, *_DAMAGE):
+        return None
 
 
 def halved(weights: Arrays) -> Arrays:

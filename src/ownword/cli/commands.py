@@ -23,8 +23,10 @@ from ownword.inputs.example import python_reference
 from ownword.inputs.recordings import holds_recordings
 from ownword.inputs.text import STANDARD_INPUT, gather, lines_of, read_text
 from ownword.language.model import ENGLISH, DecodingOptions, LanguageModel
+from ownword.modelfile import kind_of
 from ownword.profile.store import Profile
 from ownword.runtime.session import Precision
+from ownword.voice import model as voice_model
 
 Model = TypeVar("Model")
 _ABOUT_SPEECH = {"speaker", "split", "words", "recogniser"}
@@ -174,10 +176,7 @@ def score(
 
 def evaluate(files: list[Path], model: Path | None, **options: Any) -> None:
     """Measure how well a model predicts a text, or a voice hears recordings."""
-    if model:
-        is_speech = isinstance(ownword.load(model), ownword.Voice)
-    else:
-        is_speech = any(map(holds_recordings, files))
+    is_speech = kind_of(model) == voice_model.KIND if model else any(map(holds_recordings, files))
     for name in {"keystrokes", "key_errors", "encoding"} if is_speech else _ABOUT_SPEECH:
         flag, kind = "--" + name.replace("_", "-"), "recordings" if is_speech else "text"
         require(not options.pop(name, None), f"{flag} does not apply to {kind}; leave it out")

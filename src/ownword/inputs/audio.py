@@ -1,12 +1,14 @@
 """Reading users' recordings, whatever their format, rate and channels."""
 
 import io
+import logging
+import os
 import sys
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, groupby
 from os import PathLike
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,12 +17,17 @@ from ownword.errors import OwnwordError, explained, require
 from ownword.inputs.mel import RATE, Sound
 from ownword.inputs.text import STANDARD_INPUT, files_within
 
+if TYPE_CHECKING:
+    import av  # an extra, so imported only where it is used
+
 Audio = str | PathLike[str] | bytes | NDArray[Any]  # a file, its content, or samples at RATE
 
 SUFFIXES = {".wav", ".flac", ".mp3", ".m4a", ".mp4", ".aac", ".ogg", ".oga", ".opus", ".webm"}
 # FFmpeg also knows playlists, which would make it open other files and addresses.
 _FORMATS = "wav,w64,aiff,caf,flac,mp3,aac,mov,ogg,matroska"
 _BLOCK = 10 * RATE
+
+log = logging.getLogger(__name__)
 
 
 def recordings_within(folder: Path) -> list[Path]:
@@ -31,7 +38,9 @@ def recordings_among(paths: list[Path]) -> list[Path]:
     """Each folder gives way to the recordings in it."""
     recordings = []
     for path in paths:
-        require(path == STANDARD_INPUT or path.exists(), f"{path} does not exist; check the path")
+        require(
+            path == STANDARD_INPUT or os.path.exists(path), f"{path} does not exist; check the path"
+        )
         found = recordings_within(path) if path.is_dir() else [path]
         require(found, f"{path} holds no recordings; give a folder that does")
         recordings += found
@@ -75,16 +84,42 @@ def _decoded(audio: str | PathLike[str] | bytes) -> Iterator[Sound]:
                 file, "r", options={"format_whitelist": _FORMATS}, metadata_errors="ignore"
             ) as container:
                 require(container.streams.audio, f"{name} has no sound in it; give a recording")
-                resampler = av.AudioResampler("flt", rate=RATE, frame_size=_BLOCK)
-                for frame in chain(container.decode(audio=0), [None]):  # None empties it
-                    for block in resampler.resample(frame):
-                        channels = block.to_ndarray().reshape(block.samples, -1)
-                        yield channels.mean(axis=1, dtype=np.float32)
+                yield from _resampled(_frames(container, name))
         except (av.FFmpegError, OSError, ValueError) as error:
             raise OwnwordError(
                 f"{name} is damaged, or is not WAV, FLAC, MP3, M4A, Ogg or WebM; save it again "
                 "as one of those"
             ) from error
+
+
+def _frames(container: "av.container.InputContainer", name: str) -> Iterator["av.AudioFrame"]:
+    """A recorder that was cut off leaves a broken last packet, which need not cost the rest."""
+    import av
+
+    whole, damage = 0, None
+    for packet in container.demux(container.streams.audio[0]):
+        try:
+            frames = packet.decode()
+        except av.InvalidDataError as error:
+            frames, damage = [], error
+        whole += len(frames)
+        yield from frames
+    if damage and not whole:
+        raise damage
+    if damage:
+        log.warning("%s is damaged in places; the rest of it is used.", name)
+
+
+def _resampled(frames: Iterator["av.AudioFrame"]) -> Iterator[Sound]:
+    import av
+
+    # Files that were joined together may change their form part of the way through.
+    for _, alike in groupby(frames, lambda each: (each.rate, each.layout.name, each.format.name)):
+        resampler = av.AudioResampler("flt", rate=RATE, frame_size=_BLOCK)
+        for frame in chain(alike, [None]):  # None empties it
+            for block in resampler.resample(frame):
+                channels = block.to_ndarray().reshape(block.samples, -1)
+                yield channels.mean(axis=1, dtype=np.float32)
 
 
 def _open(audio: str | PathLike[str] | bytes) -> BinaryIO:

@@ -10,6 +10,7 @@ Sound = NDArray[np.float32]  # mono samples between -1 and 1, at RATE
 
 RATE = 16_000
 HOP = 160  # samples from one frame to the next
+LEAST_POWER = 2**-24  # in a band, of perfect silence
 _WINDOW, _FFT = 400, 512
 _PRE_EMPHASIS = 0.97
 
@@ -25,13 +26,13 @@ def normalised(power: NDArray[np.floating]) -> NDArray[np.float32]:
 
 
 def mel_power(sound: Sound, bands: int) -> NDArray[np.float32]:
-    """(frames, bands), and never quite zero."""
+    """(frames, bands)."""
     emphasised = np.r_[sound[:1], sound[1:] - _PRE_EMPHASIS * sound[:-1]]
     windows = sliding_window_view(np.pad(emphasised, _WINDOW // 2), _WINDOW)[::HOP]
     tapered = windows[: len(sound) // HOP] * np.hanning(_WINDOW).astype(np.float32)
     power = np.abs(np.fft.rfft(tapered, _FFT)) ** 2
     # Not `@`: its threads would go on spinning while the network needs the cores.
-    frames: NDArray[np.float32] = np.einsum("tf,bf->tb", power, _filters(bands)) + 2**-24
+    frames: NDArray[np.float32] = np.einsum("tf,bf->tb", power, _filters(bands)) + LEAST_POWER
     return frames
 
 

@@ -1,18 +1,20 @@
 """Recordings with their texts, in the layouts that people keep them in."""
 
 import logging
-import re
+import os
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ownword.errors import OwnwordError, require
+from ownword.errors import require
 from ownword.inputs.audio import SUFFIXES, Audio, recordings_within
+from ownword.inputs.dates import date_in, dates_of
 from ownword.inputs.table import read_table
 from ownword.inputs.text import NotTextError, clean, files_within, read_text
 
@@ -26,7 +28,6 @@ _REQUIRED = {
     "text": ["text", "transcription", "transcript", "sentence"],
 }
 _OPTIONAL = {"speaker": ["speaker"], "split": ["split"], "date": ["date"]}
-_DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 
 log = logging.getLogger(__name__)
 
@@ -40,8 +41,13 @@ class Clip:
     text_file: Path | None = None
 
 
-def find_clips(recordings: Recordings, speaker: Choice = None, split: Choice = None) -> list[Clip]:
-    """Nothing is decoded yet. A recording without a text is named and left out."""
+def find_clips(
+    recordings: Recordings, speaker: Choice = None, split: Choice = None, *, dated: bool = False
+) -> list[Clip]:
+    """Nothing is decoded yet. A recording without a text is named and left out.
+
+    A table's dates are read only if they are wanted, as an unclear one is refused.
+    """
     choices = {
         column: [value] if isinstance(value, str) else list(value)
         for column, value in [("speaker", speaker), ("split", split)]
@@ -49,7 +55,7 @@ def find_clips(recordings: Recordings, speaker: Choice = None, split: Choice = N
     }
     path = Path(recordings) if isinstance(recordings, str | PathLike) else None
     if path and (table := _table_of(path)):
-        found = _listed(table, choices)
+        found = _listed(table, choices, dated)
     else:
         require(not choices, f"--{next(iter(choices), '')} needs a metadata.csv with that column")
         found = _beside(path) if path else _given(recordings)
@@ -68,11 +74,15 @@ def find_clips(recordings: Recordings, speaker: Choice = None, split: Choice = N
 
 
 def holds_recordings(path: Path) -> bool:
-    return bool(recordings_within(path)) if path.is_dir() else path.name.lower() in _TABLES
+    """With texts. A stray recording among documents does not count."""
+    if not os.path.isdir(path):
+        return path.name.lower() in _TABLES
+    pairs = _with_text_files(path)
+    return bool(pairs and (_table_of(path) or any(pairs.values())))
 
 
 def _table_of(path: Path) -> Path | None:
-    require(path.exists(), f"{path} does not exist; give a folder of recordings")
+    require(os.path.exists(path), f"{path} does not exist; give a folder of recordings")
     if not path.is_dir():
         require(path.suffix.lower() not in SUFFIXES, f"{path} is one recording; give its folder")
         return path
@@ -81,7 +91,7 @@ def _table_of(path: Path) -> Path | None:
     return tables[0] if tables else None
 
 
-def _listed(table: Path, choices: dict[str, list[str]]) -> Iterator[Clip]:
+def _listed(table: Path, choices: dict[str, list[str]], dated: bool) -> Iterator[Clip]:
     rows = read_table(table, _REQUIRED, _OPTIONAL)
     for column, wanted in choices.items():
         values = Counter(row.cells[column] for row in rows if column in row.cells)
@@ -94,28 +104,37 @@ def _listed(table: Path, choices: dict[str, list[str]]) -> Iterator[Clip]:
         folded = {str(value).casefold() for value in wanted}
         rows = [row for row in rows if row.cells[column].casefold() in folded]
     # Windows and macOS overlook case and how accents are composed, so tables made there may too.
-    on_disk = {_folded(path): path for path in recordings_within(table.parent)}
-    for row in rows:
-        name, date = row.cells["file_name"].replace("\\", "/"), row.cells.get("date")
+    on_disk = cache(lambda: {_folded(path): path for path in recordings_within(table.parent)})
+    dates = dates_of([row.cells.get("date", "") if dated else "" for row in rows], str(table))
+    for row, date in zip(rows, dates, strict=True):
+        name, text = row.cells["file_name"].replace("\\", "/"), row.cells["text"]
         place, path = f"{table}, line {row.line}", table.parent / name
-        path = path if path.exists() else on_disk.get(_folded(path), path)
-        when = _date(date, place) if date else _date_in(name)
-        yield Clip(str(path) if name else place, path, _one_line(row.cells["text"]), when, table)
+        has_swallowed_rows = any(suffix in text.partition("\n")[2].lower() for suffix in SUFFIXES)
+        require(not has_swallowed_rows, f"{place}, closes a quotation from an earlier row; mend it")
+        path = path if os.path.exists(path) else on_disk().get(_folded(path), path)
+        yield Clip(
+            str(path) if name else place, path, _one_line(text), date or date_in(name), table
+        )
 
 
-def _beside(folder: Path) -> Iterator[Clip]:
-    texts = {_folded(path): path for path in files_within(folder)}
+def _with_text_files(folder: Path) -> dict[Path, Path | None]:
+    files, pairs = {_folded(path): path for path in files_within(folder)}, {}
     for path in recordings_within(folder):
         names = [f"{path.stem}.txt", f"{path.name}.txt"]
         names += ["phrase.txt"] * (path.stem == "recording")  # from Project Euphonia's app
-        nearby = (texts.get(_folded(path.with_name(name))) for name in names)
-        file = next(filter(None, nearby), None)
+        nearby = (files.get(_folded(path.with_name(name))) for name in names)
+        pairs[path] = next(filter(None, nearby), None)
+    return pairs
+
+
+def _beside(folder: Path) -> Iterator[Clip]:
+    for path, file in _with_text_files(folder).items():
         try:
             text = _one_line(read_text(file)) if file else ""
         except NotTextError as error:
             log.warning("Skipped: %s", error)
             continue
-        yield Clip(str(path), path, text, _date_in(path.relative_to(folder).as_posix()), file)
+        yield Clip(str(path), path, text, date_in(path.relative_to(folder).as_posix()), file)
 
 
 def _given(recordings: Any) -> Iterator[Clip]:
@@ -124,30 +143,8 @@ def _given(recordings: Any) -> Iterator[Clip]:
         require(is_pair, "give a folder, or pairs of a recording and its text")
         audio, text, *date = item
         name = str(audio) if isinstance(audio, str | PathLike) else f"recording {number}"
-        when = _date(str(date[0]), name) if date and date[0] else None
+        (when,) = dates_of([str(date[0] or "") if date else ""], name)
         yield Clip(name, audio, _one_line(clean(text)), when)
-
-
-def _date(written: str, place: str) -> datetime:
-    try:
-        moment = datetime.fromisoformat(written)
-    except ValueError:
-        if not (day := _date_in(written)):
-            raise OwnwordError(
-                f"{place}: the date {written!r} is unclear; write it as YYYY-MM-DD"
-            ) from None
-        return day
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-
-
-def _date_in(name: str) -> datetime | None:
-    """Only with the year first, as day and month cannot otherwise be told apart."""
-    for year, month, day in reversed(_DATE.findall(name)):
-        try:
-            return datetime(int(year), int(month), int(day), tzinfo=UTC)
-        except ValueError:
-            continue
-    return None
 
 
 def _folded(path: Path) -> str:

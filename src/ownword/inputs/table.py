@@ -60,6 +60,8 @@ def _delimited(text: str, delimiter: str, path: Path, *, strict: bool = False) -
         for cells in islice(reader, None if strict else _MOST_TITLE_ROWS):
             records.append((reader.line_num, cells))
     except csv.Error as error:
+        if strict and delimiter == "\t":  # only spreadsheets quote between tabs
+            return [(number, line.split("\t")) for number, line in enumerate(lines_of(text), 1)]
         line = records[-1][0] + 1 if records else 1
         require(not strict, f"{path}, line {line}, has a stray quotation mark ({error}); mend it")
     return records

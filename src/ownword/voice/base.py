@@ -6,6 +6,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from threading import Lock
+from weakref import WeakValueDictionary
 
 from platformdirs import user_cache_path
 
@@ -20,6 +22,8 @@ KIND = "converted recogniser"
 _CONVERSION = 1  # goes up when the converted file changes, so that it is made afresh
 
 log = logging.getLogger(__name__)
+_open: WeakValueDictionary[str, Recogniser] = WeakValueDictionary()
+_opening = Lock()
 
 
 @dataclass(frozen=True)
@@ -59,20 +63,34 @@ class Base:
 
     @cached_property
     def recogniser(self) -> Recogniser:
-        return Recogniser(self.read())
+        """One for all the voices that are open, and for all threads."""
+        with _opening:
+            recogniser = _open.get(self.identity.fingerprint) or Recogniser(self.read())
+            return _open.setdefault(self.identity.fingerprint, recogniser)
 
     def read(self) -> ModelFile:
-        """Downloads and converts it the first time."""
-        cache = Path(os.environ.get("OWNWORD_CACHE") or user_cache_path("ownword", False))
-        path = cache / f"recogniser-{self.identity.fingerprint}-{_CONVERSION}.ownword"
-        if path.exists():
-            try:
-                return ModelFile.read(path, KIND)
-            except OwnwordError:
-                log.warning("%s is damaged, so it is being made again.", path)
+        self.prepare()
+        try:
+            return ModelFile.read(self._path, KIND)
+        except OwnwordError:
+            log.warning("%s is damaged, so it is being made again.", self._path)
+            self._convert()
+            return ModelFile.read(self._path, KIND)
+
+    def prepare(self) -> None:
+        """Download and convert it, unless that has been done."""
+        if not os.path.exists(self._path):
+            self._convert()
+
+    @property
+    def _path(self) -> Path:
+        cache = os.environ.get("OWNWORD_CACHE") or user_cache_path("ownword", appauthor=False)
+        return Path(cache, f"recogniser-{self.identity.fingerprint}-{_CONVERSION}.ownword")
+
+    def _convert(self) -> None:
         require_extra("voice", "torch", "onnx", "huggingface_hub")
-        with explained(f"make {cache}", "set OWNWORD_CACHE to a writable folder"):
-            cache.mkdir(parents=True, exist_ok=True)
+        with explained(f"make {self._path.parent}", "set OWNWORD_CACHE to a writable folder"):
+            self._path.parent.mkdir(parents=True, exist_ok=True)
         checkpoint = open_checkpoint(self.folder or self._download())
         is_whole = checkpoint.fingerprint == self.identity.fingerprint
         require(is_whole, f"the copy of {self.identity.name} is damaged; delete it and try again")
@@ -80,9 +98,7 @@ class Base:
 
         from ownword.voice.convert import converted
 
-        file = converted(checkpoint)
-        file.write(path)
-        return file
+        converted(checkpoint).write(self._path)
 
     def _download(self) -> Path:
         require(

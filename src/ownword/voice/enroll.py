@@ -46,13 +46,16 @@ def enroll(
     require(output or not resume, "resuming needs the output path of the unfinished run")
     require_extra("voice", "torch", "av", "jiwer", "whisper_normalizer")
     start = base if isinstance(base, Voice) else load_voice(base, recogniser=recogniser)
-    clips = find_clips(recordings, speaker, split)
+    clips = find_clips(recordings, speaker, split, dated=True)
     destination = None
     if output is not None:
         inputs = [base, *(file for clip in clips for file in (clip.audio, clip.text_file))]
         check_not_an_input(Path(output), [Path(x) for x in inputs if isinstance(x, str | Path)])
         destination = Destination(Path(output), resume=resume, force=force)
     samples = usable_samples(clips)
+    preparing = time.monotonic()
+    start.base.prepare()
+    started += time.monotonic() - preparing  # or a slow download would leave no time to learn
 
     from ownword.training.hardware import isolated
     from ownword.voice.run import Run

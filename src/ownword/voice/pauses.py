@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from ownword.inputs.mel import HOP, RATE, Sound, mel_power
+from ownword.inputs.mel import HOP, LEAST_POWER, RATE, Sound, mel_power
 from ownword.runtime.stepper import Floats, Indices
 
 LONGEST_SECONDS = 30
@@ -62,7 +62,10 @@ def _prominence(sound: Sound) -> Floats:
     # The first and last frames reach past the ends, and would hear those as clicks.
     power = np.pad(mel_power(sound, _BANDS)[2:-1], [(2, 1), (0, 0)], "edge")
     levels = 10 * np.log10(_around(power, _SMOOTHING // 2).mean(axis=-1))
-    return np.asarray((levels - np.percentile(levels, 5, axis=0)).max(axis=1), np.float32)
+    # A muted stretch says nothing about the noise in the room.
+    is_live = _around(power.max(axis=1) > 2 * LEAST_POWER, _SMOOTHING).all(axis=-1)
+    background = np.percentile(levels[is_live] if is_live.sum() > _MARGIN else levels, 5, axis=0)
+    return np.asarray((levels - background).max(axis=1), np.float32)
 
 
 def _around(values: NDArray[np.generic], reach: int) -> NDArray[np.float32]:

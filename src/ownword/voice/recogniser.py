@@ -90,7 +90,7 @@ class Recogniser:
 
     def _best(self, encoded: Floats, scorer: Scorer | None) -> Sequence[Token]:
         tokens = Search(self._predictor, self._odds, self._spellings, scorer).best(encoded)
-        return () if _is_noise(tokens) else tokens
+        return () if _is_noise(tokens, scorer) else tokens
 
     def _odds(self, encoded: Floats, predicted: Floats) -> tuple[Floats, Floats]:
         tokens, durations = self._joint.run(None, {"encoded": encoded, "predicted": predicted})
@@ -109,10 +109,13 @@ def _batches(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
     yield batch
 
 
-def _is_noise(tokens: Sequence[Token]) -> bool:
+def _is_noise(tokens: Sequence[Token], scorer: Scorer | None) -> bool:
     said = "".join(token.text for token in tokens).lower().strip(_MARKS)
+    if said not in _LEAST_CHANCE:
+        return not said
     logprob = sum(token.logprob for token in tokens if token.text.strip(_MARKS))
-    return not said or np.exp(logprob) < _LEAST_CHANCE.get(said, 0)
+    bonus = max(scorer(f"{said}\n"), 0) if scorer else 0
+    return bool(np.exp(logprob + bonus) < _LEAST_CHANCE[said])
 
 
 def _words(tokens: Iterable[Token], speech: Speech) -> list[Word]:

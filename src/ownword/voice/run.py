@@ -60,6 +60,8 @@ class Run:
         self.seed = earlier.get("seed", secrets.randbelow(2**31) if seed is None else seed)
         minutes = minutes or earlier.get("minutes")
         log.info(f"Learning from {len(self.learnt)} clips, and holding out {len(self.held_out)}.")
+        if dated := sum(sample.date is not None for sample in samples):
+            log.info(f"{dated} of them have dates, and the newest count for most.")
 
         shape = start.base.recogniser.shape
         judging = time.monotonic()
@@ -76,7 +78,7 @@ class Run:
         ]
         torch.manual_seed(self.seed)
         adapters = Adapters(shape, start.adapters)
-        self.origin = weights_of(adapters)
+        self.enough_steps, self.origin = lessons.enough_steps, weights_of(adapters)
         steps = earlier.get("steps", lessons.enough_steps * (_WITH_MINUTES if minutes else 1))
         checks = min(max(self.before.words // _WORDS_A_CHECK, 1), _MOST_CHECKS)
         rate = _FURTHER_RATE if start.adapters else _RATE
@@ -103,6 +105,10 @@ class Run:
         checkpoint = checkpointing(trainer, self.destination, self.description)
         with deferred_interrupt() as interrupt:
             finished = trainer.fit(schedule, interrupt, report, checkpoint)
+            if finished and 2 * trainer.record.step < self.enough_steps:
+                log.warning(
+                    "There was time for under half the usual training; allow more --minutes."
+                )
             voice, strength, after = self._first_no_worse(trainer.best_weights)
             enrolment = EnrolmentReport(
                 finished=finished,

@@ -19,7 +19,7 @@ _LONGEST_WITH_PAUSES, _MOST_HOURS = 120, 4  # seconds a clip; and in all, as the
 _FEWEST_CLIPS = 3
 _HELD_OUT, _MOST_HELD_OUT = 0.15, 24
 _MOST_LETTERS_A_SECOND = 45  # three times as fast as most people speak
-_CLIPPED = 0.005  # of the samples are at the peak; in whole speech, under a third as many
+_CLIPPED = 0.01  # of the samples are at the peak; in whole speech, under a sixth as many
 
 log = logging.getLogger(__name__)
 

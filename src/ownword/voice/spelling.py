@@ -28,9 +28,14 @@ def in_style(text: str, heard: str) -> str:
     matcher = SequenceMatcher(None, _bare(ours), _bare(theirs), autojunk=False)
     for start, other_start, length in matcher.get_matching_blocks():
         for at, word in enumerate(theirs[other_start : other_start + length], start):
-            ours[at] = word if ours[at].islower() else ours[at]
+            # Beside a word that was misheard, a sentence's end or start is likely wrong too.
+            word = word.rstrip(".?!") if at == start + length - 1 else word
+            is_doubtful = at == start and other_start and theirs[other_start - 1][-1] in ".?!"
+            if ours[at].islower() and ours[at][-1].isalnum() and not is_doubtful:
+                ours[at] = word
     line = re.sub(r"\bi\b", "I", " ".join(ours)).rstrip(",")
-    ending = "" if line[-1] in ".?!" else "?" if heard.endswith("?") else "."
+    has_ending = line.rstrip("\"'\u201d\u2019)").endswith((".", "?", "!"))
+    ending = "" if has_ending else "?" if heard.endswith("?") else "."
     return line[0].upper() + line[1:] + ending
 
 

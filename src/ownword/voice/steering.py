@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Protocol, runtime_checkable
 
 from ownword.errors import require
@@ -12,6 +12,7 @@ from ownword.inputs.words import WORD, fold, without_accents, words_of
 # A listed word gets back a share of the recogniser's surprise at it, beyond that at a common word.
 # A flat bonus large enough for a rare name would put the list's common words everywhere.
 _SHARE, _USUAL_SURPRISE, _LEAST_WORTH, _MOST_WORTH = 0.5, 15.0, 1.0, 16.0  # nats
+_RARE = 24.0  # nats of surprise
 _MOST_WORDS = 5000
 _TRUST, _FOR_A_WORD = 0.2, 1.3  # in a language model; and nats, so that fewer words are no better
 _REMEMBERED = 16_384
@@ -39,14 +40,17 @@ class Steering:
             sum(map(len, phrases)) <= _MOST_WORDS,
             f"the list has over {_MOST_WORDS:,} words; `ownword personalize` makes a model of it",
         )
+        surprise = cache(surprise)
         self._scores = [_by_list(phrases, surprise)]
         self._scores += [_by_model(words)] if isinstance(words, WordModel) else []
-        # A phrase's capitals may only be those of a sentence; a lone word's are its own.
+        # "Will" and "US" are not forced on common words, nor is a phrase's opening capital.
         self._spellings = {
             _key(word): word
             for phrase in phrases
-            for word in phrase
-            if not word.isascii() or (len(phrase) == 1 and not word.islower())
+            for place, word in enumerate(phrase)
+            if word != _key(word)
+            and (place or not phrase[1:] or word != _key(word).capitalize())
+            and surprise(_key(word)) > _RARE
         }
         self.score = lru_cache(_REMEMBERED)(self._score)
 
