@@ -44,12 +44,12 @@ class _Clips:
 
     def __init__(self, heard: Tensor) -> None:
         self.heard = heard
-        self._rows = heard.flatten().long().cumsum(0).view_as(heard) - 1
+        self.rows = heard.flatten().long().cumsum(0).view_as(heard) - 1
         self._places = heard.flatten().nonzero()[:, 0]
 
     def apart(self, rows: Tensor) -> Tensor:
         """(rows, features) -> (clips, steps, features). What pads a clip is to be ignored."""
-        return F.embedding(self._rows, rows)
+        return F.embedding(self.rows, rows)
 
     def together(self, clips: Tensor) -> Tensor:
         return F.embedding(self._places, clips.flatten(0, 1))
@@ -118,8 +118,10 @@ class _Attention(nn.Module):
 
     def forward(self, x: Tensor, clips: _Clips) -> Tensor:
         batch, steps = clips.heard.shape
-        parts = clips.apart(self.expand(self.norm(x))).view(batch, steps, 3 * self.heads, self.size)
-        query, key, value = parts.transpose(1, 2).split(self.heads, dim=1)
+        parts = self.expand(self.norm(x)).view(-1, self.size)  # for each row, part and head
+        # Picking each head's vectors straight out is much quicker than transposing them.
+        first = 3 * self.heads * clips.rows[:, None] + torch.arange(self.heads)[:, None]
+        query, key, value = (F.embedding(first + self.heads * part, parts) for part in range(3))
         keys = self.distances[:, self.longest - steps : self.longest + steps]
         by_distance = (query + self.distance_bias) @ keys.transpose(1, 2)  # (..., steps, 2 steps)
         # Reading the rows back one shorter slides each along, so that distances become places.

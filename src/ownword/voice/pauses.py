@@ -16,7 +16,7 @@ _ABOVE_BACKGROUND = 8  # decibels, in any one band; steady noise strays by less
 _MARGIN = 30  # frames kept on each side of a sound, for its faint edges
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Speech:
     """Some of a recording, with its pauses shortened: long ones make the base lose words."""
 

@@ -1,7 +1,8 @@
 """The base recogniser, running on ONNX Runtime."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -17,11 +18,13 @@ from ownword.voice.search import Scorer, Search, Token
 
 FRAMES_A_STEP = 8
 _STEPS_AT_ONCE = 512  # enough to be worth each trip through the weights
+_STEPS_IN_HAND = 4096
 # What the base makes of a knock or a puff of air. Alone, each is believed only if this likely.
 _LEAST_CHANCE = dict.fromkeys(["yeah", "oh", "ah", "uh", "um", "mm", "hmm", "mm-hmm"], 0.6)
 _LEAST_CHANCE |= dict.fromkeys(["okay", "thank you"], 0.35)
 _MARKS = " .,?!"
 
+Item = TypeVar("Item")
 Piece = tuple[int, Speech | None]  # with the number of its recording
 
 
@@ -51,12 +54,16 @@ class Recogniser:
     def hear(
         self, pieces: Iterable[Piece], adapters: Arrays, scorer: Scorer | None
     ) -> Iterator[tuple[int, list[Word]]]:
-        """The words of each numbered piece, in order. Only a batch is held at a time."""
-        for batch in _batches(pieces):
-            sounds = [speech.sound for _, speech in batch if speech]
-            encoded = iter(self.encode(sounds, adapters) if sounds else [])
-            for number, speech in batch:
-                yield number, _words(self._best(next(encoded), scorer), speech) if speech else []
+        """The words of each numbered piece, in order. Only a few batches are held at a time."""
+        for run in _runs(pieces, lambda piece: _steps(piece[1]), _STEPS_IN_HAND):
+            # Attention pads each clip to the longest, so those of like length go together.
+            by_length = sorted((speech for _, speech in run if speech), key=_steps)
+            words: dict[Speech | None, list[Word]] = {None: []}
+            for batch in _runs(by_length, _steps, _STEPS_AT_ONCE):
+                encoded = self.encode([speech.sound for speech in batch], adapters)
+                for speech, steps in zip(batch, encoded, strict=True):
+                    words[speech] = _words(self._best(steps, scorer), speech)
+            yield from ((number, words[speech]) for number, speech in run)
 
     def encode(self, sounds: list[Sound], adapters: Arrays) -> list[Floats]:
         """(steps, hidden) for each. Without adapters, as the base hears them."""
@@ -97,16 +104,22 @@ class Recogniser:
         return tokens, durations
 
 
-def _batches(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
-    batch: list[Piece] = []
-    for piece in pieces:
-        lengths = [len(speech.frames) / FRAMES_A_STEP for _, speech in [*batch, piece] if speech]
-        # Attention pads each clip to the longest.
-        if batch and max(sum(lengths), len(lengths) * max(lengths, default=0) / 2) > _STEPS_AT_ONCE:
-            yield batch
-            batch = []
-        batch.append(piece)
-    yield batch
+def _steps(speech: Speech | None) -> float:
+    return len(speech.frames) / FRAMES_A_STEP if speech else 0
+
+
+def _runs(items: Iterable[Item], size: Callable[[Item], float], most: int) -> Iterator[list[Item]]:
+    """Neighbours, in lists whose sizes add up to at most so much."""
+    run: list[Item] = []
+    total = 0.0
+    for item in items:
+        total += size(item)
+        if run and total > most:
+            yield run
+            run, total = [], size(item)
+        run.append(item)
+    if run:
+        yield run
 
 
 def _is_noise(tokens: Sequence[Token], scorer: Scorer | None) -> bool:
