@@ -20,6 +20,8 @@ with tempfile.TemporaryDirectory() as folder:
         "-m", "pip", "install", "--no-deps", "--target", "site", *Path(folder).glob("dist/*.whl")
     )
     assert Path(folder, "site/ownword/py.typed").exists()
+    for name in ("ordinary.ogg", "ordinary.tsv", "phrases.txt"):
+        assert Path(folder, "site/ownword/voice", name).exists()
     assert Path(folder).name in python("-c", "import ownword; print(ownword.__file__)")
     python("-m", "ownword", "train", CHECKOUT / "README.md", "-o", "model", "--epochs", 1)
     assert python("-m", "ownword", "generate", "The", "-m", "model").startswith("The")

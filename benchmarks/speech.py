@@ -28,7 +28,7 @@ def digits(args):
     totals = np.zeros(3, int)
     for speaker in ACCENTED:
         voice, cost = _enrolled(args, speaker, _digit_table(args, speaker, range(10), takes=5))
-        test = {"recordings": args.data / "speech/fsdd", "speaker": speaker, "split": "test"}
+        test = {"recordings": args.data / "fsdd", "speaker": speaker, "split": "test"}
         totals += (counts := _before_and_after(voice, **test))
         yield {"speaker": speaker, **_rates(counts), "kathleen": _harm(args, voice), **cost}
     yield {"speaker": "pooled", **_rates(totals), "kathleen": _harm(args, ownword.load_voice())}
@@ -39,14 +39,14 @@ def unpractised(args):
     for speaker in ACCENTED:
         table = _digit_table(args, speaker, range(5), takes=10)
         voice, _ = _enrolled(args, f"{speaker}-half", table)
-        clips = find_clips(args.data / "speech/fsdd", speaker, "test")
+        clips = find_clips(args.data / "fsdd", speaker, "test")
         others = [(clip.audio, clip.text) for clip in clips if _digit_and_take(clip)[0] >= 5]
         yield {"speaker": speaker, **_rates(_before_and_after(voice, recordings=others))}
 
 
 def sentences(args):
     """A voice for each half of the speakers is the base for each person in the other half."""
-    folder = args.data / "speech/speechocean762"
+    folder = args.data / "speechocean762"
     speakers = sorted(path.name for path in folder.iterdir() if path.is_dir())
     totals, by_group = np.zeros(3, int), 0
     for half, (group, people) in enumerate(
@@ -70,7 +70,7 @@ def sentences(args):
 
 def decline(args):
     """Six months of one speaker's digits, ever slower, duller and noisier. Tested on the last."""
-    clips = find_clips(args.data / "speech/fsdd", "george")
+    clips = find_clips(args.data / "fsdd", "george")
     learn, test = [], []
     for clip in clips:
         take = _digit_and_take(clip)[1]
@@ -94,9 +94,9 @@ def names(args):
         subprocess.check_output(["espeak-ng", "--stdout", "-s140", f"She asked me about {name}."])
         for name in listed
     ]
-    writing = (args.data / "text/writers/chat_a.txt").read_text().splitlines()[:2500]
+    writing = (args.data / "writers/chat_a.txt").read_text().splitlines()[:2500]
     model = ownword.personalize(text=[f"I like {name}." for name in listed] + writing, seed=0)
-    voice, ordinary = ownword.load_voice(), args.data / "speech/kathleen"
+    voice, ordinary = ownword.load_voice(), args.data / "kathleen"
     for name, words in {"none": None, "list": listed, "personal model": model}.items():
         heard = voice.transcribe(spoken, words=words)
         right = sum(word.lower() in text.lower() for word, text in zip(listed, heard, strict=True))
@@ -116,7 +116,7 @@ def transcribe(args):
     short = _three_seconds(args)
     ours.transcribe(short)
     for name in ("kathleen", "speechocean762", "fsdd"):
-        clips = find_clips(args.data / "speech" / name, split="test")
+        clips = find_clips(args.data / name, split="test")
         paths = [clip.audio for clip in clips]
         # The baseline gets the best of three batch sizes, and ownword the best of three runs.
         rounds = [
@@ -138,7 +138,7 @@ def transcribe(args):
 
 def hour(args):
     """All of kathleen, three times over, as one MP3."""
-    clips = find_clips(args.data / "speech/kathleen") * 3
+    clips = find_clips(args.data / "kathleen") * 3
     sound, path = np.concatenate([read_sound(c.audio, 60) for c in clips]), args.folder / "hour.mp3"
     encode = ["ffmpeg", "-v", "error", "-y", "-f", "f32le", "-ar", str(RATE), "-i", "-", path]
     subprocess.run(encode, input=sound.tobytes(), check=True)
@@ -164,7 +164,7 @@ def _digit_table(args, speaker, wanted, takes):
     with table.open("w", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(["file_name", "text"])
-        for clip in find_clips(args.data / "speech/fsdd", speaker, "train"):
+        for clip in find_clips(args.data / "fsdd", speaker, "train"):
             digit, take = _digit_and_take(clip)
             if digit in wanted and take < 5 + takes:
                 writer.writerow([os.path.abspath(clip.audio), clip.text])
@@ -199,11 +199,11 @@ def _rates(counts):
 
 
 def _harm(args, voice):
-    return f"{voice.evaluate(args.data / 'speech/kathleen', split='test').wer:.1f}"
+    return f"{voice.evaluate(args.data / 'kathleen', split='test').wer:.1f}"
 
 
 def _three_seconds(args):
-    paths = [clip.audio for clip in find_clips(args.data / "speech/kathleen", split="test")]
+    paths = [clip.audio for clip in find_clips(args.data / "kathleen", split="test")]
     return min(paths, key=lambda path: abs(len(read_sound(path, 60)) - 3 * RATE))
 
 

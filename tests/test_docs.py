@@ -11,22 +11,30 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-def blocks(language):
+def blocks(language, *, of_speech=False):
     pattern = re.compile(rf"```{language}\n(.*?)```", re.DOTALL)
-    return [block for page in PAGES for block in pattern.findall(page.read_text(encoding="utf-8"))]
+    found = [block for page in PAGES for block in pattern.findall(page.read_text(encoding="utf-8"))]
+    return [block for block in found if bool(re.search("transcribe|enroll", block)) == of_speech]
+
+
+def run_examples(*, of_speech):
+    commands = re.findall(
+        r"^ownword (.*)", "".join(blocks("sh", of_speech=of_speech)), re.MULTILINE
+    )
+    assert commands
+    for command in dict.fromkeys(commands):
+        haste = ["--minutes", 0.01] if command.startswith("enroll") else []
+        result = run(*shlex.split(command), *haste)
+        assert result.returncode == 0, (command, result.stderr)
+    for code in blocks("python", of_speech=of_speech):
+        exec(code.replace("minutes=1", "minutes=0.01"), {})
 
 
 def test_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("notes.txt", "candidates.txt"):
         Path(name).write_text("\n".join(sentences(30)), encoding="utf-8")
-    commands = re.findall(r"^ownword (.*)", "".join(blocks("sh")), re.MULTILINE)
-    assert commands
-    for command in dict.fromkeys(commands):
-        result = run(*shlex.split(command))
-        assert result.returncode == 0, (command, result.stderr)
-    for code in blocks("python"):
-        exec(code, {})
+    run_examples(of_speech=False)
 
 
 def test_ci_runs_the_readmes_test_command():

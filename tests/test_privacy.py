@@ -4,7 +4,9 @@ import os
 import subprocess
 import sys
 
-WATCHED_SESSION = """
+from speech import save_clips, texts
+
+WATCH = """
 import os, sys
 
 def watch(event, arguments):
@@ -18,22 +20,39 @@ def watch(event, arguments):
 
 sys.addaudithook(watch)
 import ownword
+"""
+WRITING = """
 model = ownword.train(text="some private words", epochs=1)
 model.generate(), model.score("words")
 ownword.personalize(text=["some more private words"] * 9, base=model).suggest("some ")
-print("hub client:", "huggingface_hub" in sys.modules)
 """
+SPEAKING = """
+voice = ownword.enroll(sys.argv[1], recogniser=sys.argv[2], minutes=0.001)
+voice.transcribe(sys.argv[1] + "/0.wav", words=ownword.load())
+"""
+HUB = 'print("hub client:", "huggingface_hub" in sys.modules)'
 
 
-def test_no_telemetry_and_no_network(tmp_path):
-    home = dict.fromkeys(["HOME", "USERPROFILE", "LOCALAPPDATA", "APPDATA"], str(tmp_path))
-    bare = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+def assert_quiet(work, folder, *arguments):
+    home = dict.fromkeys(["HOME", "USERPROFILE", "LOCALAPPDATA", "APPDATA"], str(folder))
+    kept = ("PATH", "SYSTEMROOT", "OWNWORD_CACHE")
+    bare = {name: os.environ[name] for name in kept if name in os.environ}
     result = subprocess.run(
-        [sys.executable, "-c", WATCHED_SESSION],
+        [sys.executable, "-c", WATCH + work + HUB, *arguments],
         env=bare | home | {"ORT_DISABLE_TELEMETRY": "0"},
         capture_output=True,
         text=True,
     )
     assert result.stdout.splitlines() == ["telemetry off: 1", "hub client: False"]
     # ONNX Runtime's uploader is native code. It begins by storing a device id under the home.
-    assert not list(tmp_path.rglob("*"))
+    assert not list(folder.rglob("*"))
+
+
+def test_writing_uses_no_telemetry_and_no_network(tmp_path):
+    assert_quiet(WRITING, tmp_path)
+
+
+def test_speech_uses_no_telemetry_and_no_network(parakeet, tmp_path, tmp_path_factory):
+    assert_quiet(
+        SPEAKING, tmp_path, save_clips(tmp_path_factory.mktemp("clips"), texts(5)), parakeet
+    )

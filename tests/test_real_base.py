@@ -3,10 +3,12 @@
 import json
 import re
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
 from conftest import run
+from test_docs import run_examples
 
 import ownword
 from ownword.inputs.audio import read_sound
@@ -76,6 +78,21 @@ def test_enrolment_helps_an_accent_and_harms_no_other_speech(published, ordinary
     assert all(clip.heard.isascii() for clip in before.clips)
     assert voice.evaluate(unseen).errors < 0.8 * before.errors
     assert voice.evaluate(ordinary).wer < published.evaluate(ordinary).wer + 3
+
+
+def test_the_manuals_examples_run(published, ordinary, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("recordings").mkdir()
+    Path("group").mkdir()
+    rows = ["file_name,text,speaker"]
+    for index, (audio, text) in enumerate(ordinary[:4]):
+        Path(f"recordings/{index}.wav").write_bytes(audio)
+        Path(f"recordings/{index}.txt").write_text(text)
+        rows.append(f'../recordings/{index}.wav,"{text}",{1 + index % 2}')
+    Path("group/metadata.csv").write_text("\n".join(rows))
+    Path("hello.wav").write_bytes(espeak("Hello there."))
+    Path("names.txt").write_text("riluzole")
+    run_examples(of_speech=True)
 
 
 def test_the_phrases_have_every_english_sound():
