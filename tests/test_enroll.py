@@ -6,16 +6,19 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from conftest import run
 from speech import BANDS, save_clips, texts, tiny_parakeet, whistled, written
 
 import ownword
 from ownword import OwnwordError
+from ownword.inputs.mel import log_mel
 from ownword.inputs.recordings import find_clips
 from ownword.training.export import weights_of
-from ownword.voice.lessons import Lessons
+from ownword.voice.lessons import Example, Lessons
 from ownword.voice.samples import usable_samples
 from ownword.voice.spelling import Speller
+from ownword.voice.task import Adapters, Listening, frozen_base
 
 ACCENT = 1.3
 
@@ -118,6 +121,19 @@ def test_a_voice_that_is_worse_than_its_start_is_never_kept(voice_path, monkeypa
     assert voice.enrolment.wer_after == voice.enrolment.wer_before
     np.testing.assert_equal(voice.adapters, group.adapters)
     assert "did not help" in caplog.text
+
+
+def test_saving_memory_on_a_long_clip_keeps_the_gradient(voice_path, monkeypatch):
+    voice = ownword.load(voice_path)
+    sounds = [np.tile(whistled("red blue"), 25), whistled("red"), whistled("blue")]
+    examples = [Example(log_mel(sound, BANDS), [1, 4]) for sound in sounds]
+    adapters = Adapters(voice.base.recogniser.shape, voice.adapters)
+    task = Listening(frozen_base(voice.base.read()), adapters, [examples], [])
+    (frugal,) = torch.autograd.grad(task.loss(0), adapters.up)
+    monkeypatch.setattr("ownword.voice.task._MOST_PADDING", np.inf)
+    monkeypatch.setattr("ownword.networks.conformer._MOST_ROWS_KEPT", np.inf)
+    (plain,) = torch.autograd.grad(task.loss(0), adapters.up)
+    assert (frugal - plain).norm() < 0.1 * plain.norm()
 
 
 def test_recent_clips_are_heard_most(base):

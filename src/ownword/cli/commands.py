@@ -176,10 +176,11 @@ def score(
 
 def evaluate(files: list[Path], model: Path | None, **options: Any) -> None:
     """Measure how well a model predicts a text, or a voice hears recordings."""
-    is_speech = kind_of(model) == voice_model.KIND if model else any(map(holds_recordings, files))
+    kind = model and kind_of(model)
+    is_speech = kind == voice_model.KIND if kind else any(map(holds_recordings, files))
     for name in {"keystrokes", "key_errors", "encoding"} if is_speech else _ABOUT_SPEECH:
-        flag, kind = "--" + name.replace("_", "-"), "recordings" if is_speech else "text"
-        require(not options.pop(name, None), f"{flag} does not apply to {kind}; leave it out")
+        flag, data = "--" + name.replace("_", "-"), "recordings" if is_speech else "text"
+        require(not options.pop(name, None), f"{flag} does not apply to {data}; leave it out")
     (_evaluate_speech if is_speech else _evaluate_text)(files, model, **options)
 
 

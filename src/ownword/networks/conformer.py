@@ -6,8 +6,12 @@ A batch is one matrix with a row for each step of each clip, so nothing is spent
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
+from torch.utils.checkpoint import checkpoint
 
 from ownword.networks.settings import TransducerShape
+
+# A row keeps 3 MB for the gradient. With more than this, blocks are worked out again instead.
+_MOST_ROWS_KEPT = 256
 
 
 class Conformer(nn.Module):
@@ -27,7 +31,8 @@ class Conformer(nn.Module):
         x, clips = self.entry(x).float(), _Clips(heard)
         moved = torch.zeros(())
         for block, own_down, own_up in zip(self.blocks, down.unbind(), up.unbind(), strict=True):
-            x = block(x, clips)
+            is_long = x.requires_grad and len(x) > _MOST_ROWS_KEPT
+            x = checkpoint(block, x, clips, use_reentrant=False) if is_long else block(x, clips)
             change = adapter(x, own_down, own_up)
             moved = moved + change.float().square().sum(1) / x.detach().square().sum(1).mean()
             x = x + change

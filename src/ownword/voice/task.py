@@ -14,6 +14,7 @@ from ownword.voice.lessons import Example, Lessons
 
 _RANK = 32
 _STEADINESS = 3.0  # the cost of moving ordinary speech, beside that of mishearing a token
+_MOST_PADDING = 4_000_000  # pairs of frames
 
 
 class Adapters(nn.Module):
@@ -57,6 +58,13 @@ class Listening(Task):
 
     def _loss(self, examples: list[Example], down: Tensor, up: Tensor) -> Tensor:
         """Nats for each token, the end counting as one, and the cost of moving ordinary speech."""
+        parts = [self._by_clip(group, down, up) for group in _groups(examples)]
+        nats, moved = (torch.cat(part) for part in zip(*parts, strict=True))
+        mishearing = nats.sum() / sum(len(each.tokens) + 1 for each in examples)
+        return mishearing + (_STEADINESS * moved.mean() if len(moved) else 0)
+
+    def _by_clip(self, examples: list[Example], down: Tensor, up: Tensor) -> tuple[Tensor, Tensor]:
+        """The nats of each text, and how far each step of ordinary speech was moved."""
         (base,) = self.bases
         clips = [base.encoder.subsampling(torch.from_numpy(each.frames)) for each in examples]
         steps = torch.tensor([len(clip) for clip in clips])
@@ -64,15 +72,23 @@ class Listening(Task):
         encoded, moved = base.encoder(torch.cat(clips), heard, down, up)
         texts = [torch.tensor(each.tokens, dtype=torch.long) for each in examples]
         predicted = base.predictor(nn.utils.rnn.pad_sequence(texts)).unbind(1)
-        losses = [
+        nats = [
             text_loss(base.joint, clip, prediction[: len(text) + 1], text)
             for clip, prediction, text in zip(
                 encoded.split(steps.tolist()), predicted, texts, strict=True
             )
         ]
-        mishearing = torch.stack(losses).sum() / sum(len(text) + 1 for text in texts)
         ordinary = torch.tensor([each.is_ordinary for each in examples]).repeat_interleave(steps)
-        return mishearing + (_STEADINESS * moved[ordinary].mean() if ordinary.any() else 0)
+        return torch.stack(nats), moved[ordinary]
+
+
+def _groups(examples: list[Example]) -> list[list[Example]]:
+    """A long clip goes alone, or attention would pad the others to its length at great cost."""
+    longest = max(examples, key=lambda each: len(each.frames))
+    others = [each for each in examples if each is not longest]
+    if len(others) * len(longest.frames) ** 2 <= _MOST_PADDING:
+        return [examples]
+    return [[longest], *_groups(others)]
 
 
 def frozen_base(file: ModelFile) -> Transducer:
