@@ -90,7 +90,7 @@ def test_rows_are_picked_by_speaker_and_split(folder):
         ("file_name,text,date\na.wav,a,01/02/2026", "the date 01/02/2026 in .* is unclear"),
         ("file_name,text,date\na.wav,a,2026-01-02\nb.wav,b,soon", "the date soon in"),
         ('file_name,text\na.wav,"Yes\nb.wav,no"\n', "line 3, closes a quotation"),
-        ("file_name,text\n", "found no recordings"),
+        ("file_name,text\n", "has no rows below its headings"),
     ],
 )
 def test_an_unclear_table_is_refused(folder, table, message):
@@ -107,7 +107,13 @@ def test_dates_come_from_a_column_or_a_name(folder):
 
 
 @pytest.mark.parametrize(
-    "cells", [["3/1/2026", "3/25/2026 9:00"], ["01/03/26", "25/03/26"], ["1.3.2026", "2026-03-25"]]
+    "cells",
+    [
+        ["3/1/2026", "3/25/2026 9:00"],
+        ["01/03/26", "25/03/26"],
+        ["1.3.2026", "2026-03-25"],
+        ["1-Mar-26", "March 25, 2026"],
+    ],
 )
 def test_a_spreadsheets_dates_are_read_when_the_column_settles_their_order(cells):
     days = [datetime(2026, 3, day, tzinfo=UTC) for day in (1, 25)]

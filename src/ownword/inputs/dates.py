@@ -41,6 +41,9 @@ def _date(cell: str, day_first: bool) -> datetime | None:
     with suppress(ValueError):
         moment = datetime.fromisoformat(cell)
         return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    for form in ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y"):
+        with suppress(ValueError):
+            return datetime.strptime(re.sub(r"[-, ]+", " ", cell), form).replace(tzinfo=UTC)
     if not (parts := _YEAR_LAST.match(cell)):
         return date_in(cell)
     first, second, year = parts.groups()

@@ -93,6 +93,7 @@ def _table_of(path: Path) -> Path | None:
 
 def _listed(table: Path, choices: dict[str, list[str]], dated: bool) -> Iterator[Clip]:
     rows = read_table(table, _REQUIRED, _OPTIONAL)
+    require(rows, f"{table} has no rows below its headings; add one for each recording")
     for column, wanted in choices.items():
         values = Counter(row.cells[column] for row in rows if column in row.cells)
         require(values, f"{table} has no {column} column; leave out --{column}")

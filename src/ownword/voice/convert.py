@@ -66,6 +66,7 @@ def _graphs(shape: TransducerShape) -> dict[str, Graph]:
             ["x"],
         ),
         "encoder": (lambda *inputs: encoder(*inputs)[0], sound, ["encoded"]),
+        # Named as `Stepper` expects, though its first output is the joint's input.
         "predictor": (network.predictor.step, text, OUTPUTS),
         "joint": (
             network.joint.forward,
