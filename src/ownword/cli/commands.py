@@ -28,7 +28,7 @@ from ownword.profile.store import Profile
 from ownword.runtime.session import Precision
 from ownword.voice import model as voice_model
 
-Model = TypeVar("Model")
+Model = TypeVar("Model", LanguageModel, ownword.Voice)
 _ABOUT_SPEECH = {"speaker", "split", "words", "recogniser"}
 
 
@@ -63,10 +63,7 @@ def personalize(
     """Adapt a model to one person's writing."""
     output = output or _named_after(files[0])
     model = _with_progress(ownword.personalize, files=files, output=output, **options)
-    if as_json:
-        show_json(model.info() | {"path": str(output)})
-    else:
-        show_table(personal_rows(model) | {"saved": f"{output}, which holds private text"})
+    _show_saved(model, personal_rows, output, as_json, ", which holds private text")
 
 
 def learn(text: str, profile: str) -> None:
@@ -85,10 +82,7 @@ def train(files: list[Path], as_json: bool, output: Path | None = None, **option
     """Train a language model on text files."""
     output = output or _named_after(files[0])
     model = _with_progress(ownword.train, files=files, output=output, **options)
-    if as_json:
-        show_json(model.info() | {"path": str(output)})
-    else:
-        show_table(model_rows(model) | {"saved": str(output)})
+    _show_saved(model, model_rows, output, as_json)
     if model.training and not model.training.finished:
         _stop_unfinished()
 
@@ -102,10 +96,7 @@ def enroll(recordings: Path, as_json: bool, output: Path | None = None, **option
     """Adapt the speech recogniser to one person's recordings."""
     output = output or _named_after(recordings)
     voice = _with_progress(ownword.enroll, recordings=recordings, output=output, **options)
-    if as_json:
-        show_json(voice.info() | {"path": str(output)})
-    else:
-        show_table(voice_rows(voice) | {"saved": str(output)})
+    _show_saved(voice, voice_rows, output, as_json)
     if voice.enrolment and not voice.enrolment.finished:
         _stop_unfinished()
 
@@ -252,6 +243,19 @@ def demo(**options: Any) -> None:
 def _named_after(file: Path) -> Path:
     name = Path(file.resolve().name.removesuffix(".gz")).stem.strip("-") or "model"
     return Path(name + ".ownword")
+
+
+def _show_saved(
+    model: Model,
+    rows: Callable[[Model], dict[str, str]],
+    path: Path,
+    as_json: bool,
+    remark: str = "",
+) -> None:
+    if as_json:
+        show_json(model.info() | {"path": str(path)})
+    else:
+        show_table(rows(model) | {"saved": f"{path}{remark}"})
 
 
 def _stop_unfinished() -> NoReturn:

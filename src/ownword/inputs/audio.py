@@ -30,8 +30,12 @@ _BLOCK = 10 * RATE
 log = logging.getLogger(__name__)
 
 
+def is_recording(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES
+
+
 def recordings_within(folder: Path) -> list[Path]:
-    return [path for path in files_within(folder) if path.suffix.lower() in SUFFIXES]
+    return [path for path in files_within(folder) if is_recording(path)]
 
 
 def recordings_among(paths: list[Path]) -> list[Path]:

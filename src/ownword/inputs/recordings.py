@@ -3,7 +3,6 @@
 import logging
 import os
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ownword.errors import require
-from ownword.inputs.audio import SUFFIXES, Audio, recordings_within
+from ownword.inputs.audio import SUFFIXES, Audio, is_recording, recordings_within
 from ownword.inputs.dates import date_in, dates_of
 from ownword.inputs.table import read_table
 from ownword.inputs.text import NotTextError, clean, files_within, read_text
@@ -84,7 +83,7 @@ def holds_recordings(path: Path) -> bool:
 def _table_of(path: Path) -> Path | None:
     require(os.path.exists(path), f"{path} does not exist; give a folder of recordings")
     if not path.is_dir():
-        require(path.suffix.lower() not in SUFFIXES, f"{path} is one recording; give its folder")
+        require(not is_recording(path), f"{path} is one recording; give its folder")
         return path
     tables = [file for file in sorted(path.iterdir()) if file.name.lower() in _TABLES]
     require(len(tables) <= 1, f"{path} has several metadata files; give the path of one")
@@ -95,7 +94,7 @@ def _listed(table: Path, choices: dict[str, list[str]], dated: bool) -> Iterator
     rows = read_table(table, _REQUIRED, _OPTIONAL)
     require(rows, f"{table} has no rows below its headings; add one for each recording")
     for column, wanted in choices.items():
-        values = Counter(row.cells[column] for row in rows if column in row.cells)
+        values = dict.fromkeys(row.cells[column] for row in rows if column in row.cells)
         require(values, f"{table} has no {column} column; leave out --{column}")
         for value in wanted:
             require(
@@ -119,8 +118,9 @@ def _listed(table: Path, choices: dict[str, list[str]], dated: bool) -> Iterator
 
 
 def _with_text_files(folder: Path) -> dict[Path, Path | None]:
-    files, pairs = {_folded(path): path for path in files_within(folder)}, {}
-    for path in recordings_within(folder):
+    found = files_within(folder)
+    files, pairs = {_folded(path): path for path in found}, {}
+    for path in filter(is_recording, found):
         names = [f"{path.stem}.txt", f"{path.name}.txt"]
         names += ["phrase.txt"] * (path.stem == "recording")  # from Project Euphonia's app
         nearby = (files.get(_folded(path.with_name(name))) for name in names)

@@ -1,11 +1,11 @@
 """A speech recogniser, adapted or not: what `ownword.load` and `ownword.enroll` return."""
 
 import logging
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
 from itertools import groupby
 from operator import itemgetter
-from os import PathLike
 from pathlib import Path
 from typing import Any, Self, overload
 
@@ -14,6 +14,7 @@ import numpy as np
 from ownword.errors import OwnwordError, require_extra
 from ownword.inputs.audio import Audio, stream_sound
 from ownword.inputs.recordings import Choice, Recordings, find_clips
+from ownword.inputs.text import PathLike
 from ownword.modelfile import FORMAT_VERSION, Arrays, ModelFile
 from ownword.output import check_writable
 from ownword.voice.base import Base, Identity
@@ -53,7 +54,7 @@ class Voice:
 
         `words` steers it: a language model, or a list of names and phrases.
         """
-        if isinstance(audio, str | PathLike | bytes | np.ndarray):
+        if isinstance(audio, str | os.PathLike | bytes | np.ndarray):
             return self.transcribe([audio], words=words)[0]
         texts = []
         for result in self.transcripts(audio, words=words):
@@ -111,13 +112,13 @@ class Voice:
         general = {"kind": KIND, "format_version": FORMAT_VERSION, "parameters": parameters}
         return general | self.as_file().description
 
-    def plot(self, path: str | PathLike[str], *, force: bool = False) -> None:
+    def plot(self, path: PathLike, *, force: bool = False) -> None:
         """Draw the learning curves to a .png, .svg or .pdf file."""
         from ownword.training.curves import draw_curves
 
         draw_curves(self.enrolment.history if self.enrolment else [], Path(path), force=force)
 
-    def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
+    def save(self, path: PathLike, *, force: bool = False) -> None:
         check_writable(Path(path), replace=force)
         self.as_file().write(Path(path))
 
@@ -129,7 +130,7 @@ class Voice:
         return ModelFile(KIND, description, self.adapters)
 
     @classmethod
-    def from_file(cls, file: ModelFile, recogniser: str | PathLike[str] | None = None) -> Self:
+    def from_file(cls, file: ModelFile, recogniser: PathLike | None = None) -> Self:
         saved = file.description
         report = saved["enrolment"] and EnrolmentReport.from_json(saved["enrolment"])
         return cls(Base.find(recogniser, Identity(**saved["base"])), file.weights, report)
@@ -138,9 +139,7 @@ class Voice:
         return f"<Voice: {'adapted from ' if self.adapters else ''}{self.base.identity.name}>"
 
 
-def load_voice(
-    path: str | PathLike[str] | None = None, *, recogniser: str | PathLike[str] | None = None
-) -> Voice:
+def load_voice(path: PathLike | None = None, *, recogniser: PathLike | None = None) -> Voice:
     """Open a voice file, or the unadapted recogniser. `recogniser` is a folder with the base."""
     if path is None:
         return Voice(Base.find(recogniser))
