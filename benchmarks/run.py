@@ -12,6 +12,7 @@ from pathlib import Path
 import agreement
 import inference
 import prediction
+import sequences
 import speech
 import training
 
@@ -29,6 +30,11 @@ BENCHMARKS = {
     "sentences": speech.sentences,
     "decline": speech.decline,
     "names": speech.names,
+    "intents": sequences.intents,
+    "commands": sequences.commands,
+    "rejection": sequences.rejection,
+    "translate": sequences.translate,
+    "embed": sequences.embed,
     "shakespeare": training.shakespeare,
     "ptb": training.penn_treebank,
     "generate": inference.generate,

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from conftest import run, sentences
+from intents import INTENTS, save_table, spelt_backwards
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -23,7 +24,7 @@ def run_examples(*, of_speech):
     )
     assert commands
     for command in dict.fromkeys(commands):
-        haste = ["--minutes", 0.01] if command.startswith("enroll") else []
+        haste = ["--minutes", 0.01] if command.startswith(("enroll", "train-")) else []
         result = run(*shlex.split(command), *haste)
         assert result.returncode == 0, (command, result.stderr)
     for code in blocks("python", of_speech=of_speech):
@@ -34,6 +35,8 @@ def test_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("notes.txt", "candidates.txt"):
         Path(name).write_text("\n".join(sentences(30)), encoding="utf-8")
+    save_table(Path("intents.csv"), ["text", "label"], INTENTS)
+    save_table(Path("shorthand.csv"), ["source", "target"], spelt_backwards(9))
     run_examples(of_speech=False)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 from conftest import random_model
+from speech import whistled
 
 import ownword
 from ownword import OwnwordError, modelfile
@@ -103,3 +104,18 @@ def test_a_personal_model_written_in_format_2_still_opens():
     assert set(model.suggest("the cater", 2)) == {"caterpillar", "caterpillars"}
     assert model.suggest("the cat sees ", 1) == ["Zoë"]
     assert model.personal.new_words == 1
+
+
+def test_classifiers_and_a_responder_written_in_format_2_still_open():
+    """Nor these."""
+    intents, commands, responder = (
+        ownword.load(Path(__file__).parent / f"data/{name}-2.ownword")
+        for name in ("classifier", "commands", "responder")
+    )
+    for model, given, label, fit in [
+        (intents, "Dim the lamp", "lights", 0.925),
+        (commands, whistled("red", seed=9), "red", 0.829),
+    ]:
+        (result,) = model.classifications(given)
+        assert (result.label, result.fit) == (label, pytest.approx(fit, abs=0.002))
+    assert responder.respond("gn") == "Good night!"

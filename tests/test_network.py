@@ -8,7 +8,6 @@ import torch.nn.functional as F
 from conftest import CELLS, random_network
 
 from ownword.language.task import step_graphs
-from ownword.networks.settings import Dropout
 from ownword.networks.softmax import SampledSoftmax
 from ownword.runtime.quantize import quantize
 from ownword.runtime.stepper import Stepper
@@ -101,7 +100,7 @@ def test_bfloat16_gives_nearly_the_same_gradients(cell):
 def test_dropout_acts_in_training_alone(place):
     network, tokens = random_network("lstm"), torch.randint(7, (9, 3))
     plain = log_probs_of(network, tokens)
-    network.dropout = Dropout(**{place: 0.5})
+    getattr(network, f"drop_{place}").p = 0.5
     assert torch.equal(log_probs_of(network, tokens), plain)
     assert not torch.allclose(log_probs_of(network.train(), tokens), plain)
 

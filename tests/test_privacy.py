@@ -25,6 +25,9 @@ WRITING = """
 model = ownword.train(text="some private words", epochs=1)
 model.generate(), model.score("words")
 ownword.personalize(text=["some more private words"] * 9, base=model).suggest("some ")
+model.embed("words")
+ownword.train_classifier([("a", "b"), ("c", "d")], epochs=1).classify("a")
+ownword.train_responder([("a", "b")], epochs=1).respond("a")
 """
 SPEAKING = """
 voice = ownword.enroll(sys.argv[1], recogniser=sys.argv[2], minutes=0.001)

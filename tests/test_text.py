@@ -9,7 +9,7 @@ from conftest import sentences
 
 from ownword import OwnwordError
 from ownword.inputs.corpus import excerpt, guess_layout, hold_out
-from ownword.inputs.example import python_reference
+from ownword.inputs.reference import python_reference
 from ownword.inputs.text import gather, lines_of, read_text
 
 TEXT = "Le garçon a mangé une crème brûlée.\n“Où est Zoë?” It’s £5 – señor.\n" * 3

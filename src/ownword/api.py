@@ -2,19 +2,28 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, overload
+from typing import Any, get_args, overload
 
+from ownword.encoder import model as classifier
+from ownword.encoder.model import Classifier
 from ownword.errors import require
+from ownword.inputs.examples import Labelled
 from ownword.inputs.text import PathLike, lines_of, read_text
 from ownword.language import model as language
 from ownword.language.model import ENGLISH, LanguageModel
 from ownword.modelfile import ModelFile, kind_of
+from ownword.output import check_not_an_input
 from ownword.profile.model import LearningModel
 from ownword.profile.store import Profile
+from ownword.responder import model as responder
+from ownword.responder.model import Responder
 from ownword.runtime.session import Precision
 from ownword.voice import model as voice
 from ownword.voice.model import Voice
 from ownword.voice.steering import Words
+
+AnyModel = LanguageModel | Classifier | Responder | Voice
+KINDS = (language.KIND, classifier.KIND, responder.KIND, voice.KIND)
 
 
 @overload
@@ -29,11 +38,22 @@ def load(
 def load(path: PathLike, precision: Precision = "int8", *, profile: str | None = None) -> Any: ...
 def load(
     path: PathLike | None = None, precision: Precision = "int8", *, profile: str | None = None
-) -> LanguageModel | Voice:
+) -> AnyModel:
     """Open a model of any kind, or the bundled English model. With a profile it can `learn`."""
     if profile is not None:
         return load_language(path, precision, profile)
-    file = ModelFile.read(ENGLISH if path is None else Path(path), language.KIND, voice.KIND)
+    return load_kind(path, precision, *KINDS)  # type: ignore[no-any-return]
+
+
+def load_kind(path: PathLike | None, precision: Precision, *kinds: str) -> Any:
+    """A model of any other kind is refused."""
+    choices = get_args(Precision)
+    require(precision in choices, f"precision must be one of: {', '.join(choices)}")
+    file = ModelFile.read(ENGLISH if path is None else Path(path), *kinds)
+    if file.kind == classifier.KIND:
+        return Classifier.from_file(file)
+    if file.kind == responder.KIND:
+        return Responder.from_file(file, precision)
     if file.kind == voice.KIND:
         require(precision == "int8", "a voice runs only in int8; leave out the precision")
         return Voice.from_file(file)
@@ -73,3 +93,26 @@ def personalize(
         forgotten |= base.profile.forgotten()
         base = base.base
     return personal.personalize(files, output, base=base, leave_out=forgotten, **options)
+
+
+def train_classifier(
+    examples: Labelled,
+    output: PathLike | None = None,
+    *,
+    base: PathLike | LanguageModel | None = None,
+    from_scratch: bool = False,
+    **options: Any,
+) -> Classifier:
+    """Learn from a table, a folder of recordings or (input, label) pairs, and return the model.
+
+    Texts start from the language model `base`; by default the English one, if they are English.
+    `options` are the fields of `ClassifierOptions` and `ExampleOptions`, and those of `train`.
+    """
+    from ownword.encoder import train  # what it needs would slow every command's start
+
+    require(not (base and from_scratch), "--base and --from-scratch exclude each other; choose one")
+    if base is not None and not isinstance(base, LanguageModel):
+        check_not_an_input(Path(output or ""), [Path(base)])
+        base = LanguageModel.load(base)
+    english = None if from_scratch else LanguageModel.load
+    return train.train_classifier(examples, output, base, english, **options)

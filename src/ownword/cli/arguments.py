@@ -1,16 +1,16 @@
 """The commands' arguments. One that is not given is left out, so defaults live in the API."""
 
-import os
 from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Callable
-from glob import glob
 from pathlib import Path
 from typing import Any, NoReturn, get_args
 
 import ownword
-from ownword.cli import commands
+from ownword.cli.commands import judging, sequences, speech, words
+from ownword.inputs.text import paths_matching
 from ownword.inputs.tokenizers import TokenKind
-from ownword.networks.settings import CellKind
+from ownword.language.embedding import POOLINGS
+from ownword.networks.settings import CellKind, Pooling
 from ownword.runtime.session import Precision
 
 
@@ -32,7 +32,7 @@ def parse(arguments: list[str]) -> dict[str, Any]:
     def command(function: Callable[..., None], *parts: Callable[[_Parser], None]) -> None:
         about = function.__doc__
         choice = choices.add_parser(
-            function.__name__,
+            _name_of(function),
             help=about,
             description=about,
             argument_default=SUPPRESS,
@@ -42,44 +42,56 @@ def parse(arguments: list[str]) -> dict[str, Any]:
         for add_arguments in parts:
             add_arguments(choice)
 
-    command(commands.suggest, _typing, _model, _profile, _json)
-    command(commands.personalize, _files, _personalizing, _force, _json)
-    command(commands.learn, _learning, _own_profile)
-    command(commands.forget, _forgetting, _own_profile)
-    command(commands.transcribe, _transcribing, _steering, _profile, _recogniser, _json)
-    command(commands.phrases)
-    command(commands.enroll, _enrolling, _rows, _recogniser, _force, _json)
-    command(commands.train, _files, _training, _overrides, _force, _json)
-    command(commands.generate, _model, _decoding, _json)
-    command(commands.score, _files, _model, _json)
-    command(commands.evaluate, _files, _model, _keystrokes, _profile, _speech_evaluation, _json)
-    command(commands.info, _description, _force, _json)
-    command(commands.demo, _demonstration, _force)
+    command(words.suggest, _typing, _model, _profile, _json)
+    command(words.personalize, _files, _personalizing, _force, _json)
+    command(words.learn, _learning, _own_profile)
+    command(words.forget, _forgetting, _own_profile)
+    command(speech.transcribe, _transcribing, _steering, _profile, _recogniser, _json)
+    command(speech.phrases)
+    command(speech.enroll, _enrolling, _rows, _recogniser, _force, _json)
+    command(words.train, _files, _training, _overrides, _force, _json)
+    command(words.generate, _model, _decoding, _json)
+    command(words.score, _files, _model, _json)
+    command(sequences.embed, _files, _embedding, _model, _force, _json)
+    command(sequences.train_classifier, _labelled, _label_columns, _table, _rows, _force, _json)
+    command(sequences.classify, _classifying, _threshold, _json)
+    command(sequences.train_responder, _paired, _pair_columns, _table, _force, _json)
+    command(sequences.respond, _responding, _search, _json)
+    command(judging.evaluate, _files, _model, _evaluation, _json)
+    command(judging.info, _description, _force, _json)
+    command(words.demo, _demonstration, _force)
     parsed, extra = parser.parse_known_args(arguments)
     if extra:
         hint = "" if extra[0].startswith("-") else " (put text with spaces in quotes)"
-        choices.choices[parsed.command.__name__].error(f"unexpected {' '.join(extra)}{hint}")
+        choices.choices[_name_of(parsed.command)].error(f"unexpected {' '.join(extra)}{hint}")
     if "files" in parsed:
-        parsed.files = [match for name in parsed.files for match in _expand(name)]
+        parsed.files = [match for name in parsed.files for match in paths_matching(name)]
     return vars(parsed)
 
 
-def _expand(name: str) -> list[Path]:
-    """Windows shells leave wildcards to the program."""
-    matches = [] if os.path.exists(name) else sorted(glob(name))
-    return [Path(match) for match in matches or [name]]
+def _name_of(command: Callable[..., None]) -> str:
+    return command.__name__.replace("_", "-")
 
 
 def _files(parser: _Parser) -> None:
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help="text, .gz, a folder, or - for input")
-    add("--encoding", metavar="NAME", help="the files' encoding (default: detected)")
+    _encoding(parser)
+
+
+def _encoding(parser: _Parser) -> None:
+    parser.add_argument("--encoding", metavar="NAME", help="of the files (default: detected)")
 
 
 def _model(parser: _Parser) -> None:
     add = parser.add_argument
     add("-m", "--model", type=Path, default=None, help="(default: the English model)")
-    add("--precision", choices=get_args(Precision), default="int8", help="(default: int8)")
+    _precision(parser)
+
+
+def _precision(parser: _Parser) -> None:
+    choices = get_args(Precision)
+    parser.add_argument("--precision", choices=choices, default="int8", help="(default: int8)")
 
 
 def _force(parser: _Parser) -> None:
@@ -158,51 +170,62 @@ def _rows(parser: _Parser) -> None:
             action="extend",
             type=lambda names: [name.strip() for name in names.split(",")],
             metavar="NAME,...",
-            help=f"only the recordings with this {column} in metadata.csv",
+            help=f"only the rows with this {column} in the table",
         )
 
 
-def _speech_evaluation(parser: _Parser) -> None:
-    for add_arguments in (_rows, _steering, _recogniser):
+def _evaluation(parser: _Parser) -> None:
+    for add_arguments in (_keystrokes, _profile, _rows, _steering, _recogniser):
+        add_arguments(parser)
+    for add_arguments in (_label_columns, _threshold, _pair_columns, _search, _sheet):
         add_arguments(parser)
 
 
 def _keystrokes(parser: _Parser) -> None:
-    parser.flag("--keystrokes", "also count the keys that suggestions save", default=False)
+    parser.flag("--keystrokes", "also count the keys that suggestions save")
     about = "with this share of wrong letters, such as 0.05"
-    parser.add_argument("--key-errors", type=float, default=None, metavar="P", help=about)
+    parser.add_argument("--key-errors", type=float, metavar="P", help=about)
 
 
 def _training(parser: _Parser) -> None:
     add = parser.add_argument
-    add("-o", "--output", type=Path, metavar="MODEL", help="(default: FILE's name with .ownword)")
+    _run(parser, minutes=2)
     add("--valid", type=Path, metavar="FILE", help="validate on this, not on a held-out 5%%")
     add("--words", type=Path, metavar="FILE", help="the words to suggest (default: the text's)")
-    add("--cell", choices=get_args(CellKind), help="(default: lstm)")
-    add("--tokens", choices=get_args(TokenKind), help="(default: subword)")
     layout = parser.add_mutually_exclusive_group()
     for name, meaning in [("lines", "each line is an example"), ("stream", "lines run on")]:
         layout.add_argument(
             f"--{name}", dest="layout", action="store_const", const=name, help=meaning
         )
-    add(
-        "--minutes", type=float, metavar="M", help="the most that the command may take (default: 2)"
-    )
+
+
+def _run(parser: _Parser, minutes: float) -> None:
+    add = parser.add_argument
+    add("-o", "--output", type=Path, metavar="MODEL", help="(default: the input's name, .ownword)")
+    add("--cell", choices=get_args(CellKind), help="(default: lstm)")
+    add("--tokens", choices=get_args(TokenKind), help="(default: subword)")
+    add("--minutes", type=float, metavar="M", help=f"the most to take in all (default: {minutes})")
     add("--epochs", type=int, metavar="N", help="make this many passes, however long they take")
     add("--seed", type=int, metavar="S", help="with --epochs, makes the run repeatable")
     parser.flag("--resume", "continue an interrupted run")
 
 
-def _overrides(parser: _Parser) -> None:
+def _shared_overrides(parser: _Parser) -> Callable[..., object]:
+    """Returns what adds more of them."""
     add = parser.add_argument_group("overrides, chosen for you by default").add_argument
     add("--hidden", type=int, metavar="N", help="units in each recurrent layer")
+    add("--dropout", type=float, metavar="P", help="from 0 up to 1")
+    add("--learning-rate", type=float, metavar="R", help="the peak rate")
+    return add
+
+
+def _overrides(parser: _Parser) -> None:
+    add = _shared_overrides(parser)
     add("--layers", type=int, metavar="N", help="recurrent layers")
     add("--embedding", type=int, metavar="N", help="numbers for each token")
     add("--vocabulary", type=int, metavar="N", help="the most tokens to know")
     add("--batch", type=int, metavar="N", help="sequences in each step")
     add("--unroll", type=int, metavar="N", help="tokens that the gradient reaches back")
-    add("--dropout", type=float, metavar="P", help="from 0 up to 1")
-    add("--learning-rate", type=float, metavar="R", help="the peak rate")
 
 
 def _decoding(parser: _Parser) -> None:
@@ -213,9 +236,88 @@ def _decoding(parser: _Parser) -> None:
     add("--temperature", type=float, metavar="T", help="lower is safer (default: 1)")
     add("--top-k", type=int, metavar="K", help="draw from the K likeliest tokens")
     add("--top-p", type=float, metavar="P", help="draw from the likeliest that add up to P")
-    parser.flag("--greedy", "always take the likeliest token")
-    add("--beam", type=int, metavar="K", help="search with a beam of this width")
+    _search(parser)
     add("--seed", type=int, metavar="S", help="makes sampling repeatable")
+
+
+def _search(parser: _Parser) -> None:
+    parser.flag("--greedy", "always take the likeliest token")
+    parser.add_argument("--beam", type=int, metavar="K", help="search with a beam of this width")
+
+
+def _embedding(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("-o", "--output", type=Path, default=None, metavar="OUT.npy", help="a row for each input")
+    add("--pooling", choices=POOLINGS, help="of a language model's states (default: weighted)")
+    _columns(parser, "input")
+    _sheet(parser)
+
+
+def _labelled(parser: _Parser) -> None:
+    add = parser.add_argument
+    about = "with text and label, or file_name and label; or a folder of recordings for each label"
+    add("examples", type=Path, metavar="TABLE", help=about)
+    _run(parser, minutes=3)
+    add(
+        "--base", type=Path, metavar="MODEL", help="start from this (default: English, if it suits)"
+    )
+    parser.flag("--from-scratch", "start from no language model")
+    override = _shared_overrides(parser)
+    override("--pooling", choices=get_args(Pooling), help="of the states into one vector")
+    override("--bidirectional", action="store_true", help="read both ways")
+    override("--one-way", dest="bidirectional", action="store_false", help="read onward only")
+
+
+def _classifying(parser: _Parser) -> None:
+    add = parser.add_argument
+    about = "a text, a file of lines, a table, a recording, a folder of them, or - for input"
+    add("inputs", nargs="+", metavar="INPUT", help=about)
+    add("-m", "--model", type=Path, required=True, help="from train-classifier")
+    _columns(parser, "input")
+    _table(parser)
+
+
+def _threshold(parser: _Parser) -> None:
+    about = "the least fit to accept, from 0 (everything) to 1 (default: the model's)"
+    parser.add_argument("--threshold", type=float, metavar="F", help=about)
+
+
+def _paired(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("source", type=Path, metavar="SOURCE", help="a request on each line, or a table of pairs")
+    add("target", type=Path, nargs="?", default=None, metavar="TARGET", help="their replies")
+    _run(parser, minutes=10)
+    _shared_overrides(parser)("--layers", type=int, metavar="N", help="of encoder and of decoder")
+
+
+def _responding(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("text", metavar="TEXT", help="a request; - answers each line of input")
+    add("-m", "--model", type=Path, required=True, help="from train-responder")
+    _precision(parser)
+    add("--max-tokens", type=int, metavar="N", help="the most to write (default: to suit)")
+
+
+def _label_columns(parser: _Parser) -> None:
+    _columns(parser, "input", "label")
+
+
+def _pair_columns(parser: _Parser) -> None:
+    _columns(parser, "source", "target")
+
+
+def _columns(parser: _Parser, *names: str) -> None:
+    for name in names:
+        parser.add_argument(f"--{name}-column", metavar="COLUMN", help="its heading or its number")
+
+
+def _sheet(parser: _Parser) -> None:
+    parser.add_argument("--sheet", metavar="NAME", help="of a workbook with several")
+
+
+def _table(parser: _Parser) -> None:
+    _sheet(parser)
+    _encoding(parser)
 
 
 def _description(parser: _Parser) -> None:

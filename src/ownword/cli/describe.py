@@ -1,14 +1,36 @@
 """Figures in words, for people."""
 
-from ownword import Evaluation, Keystrokes, LanguageModel, TrainingReport, Voice, WordErrors
+from ownword import (
+    Accuracy,
+    Classifier,
+    Evaluation,
+    ExampleReport,
+    Keystrokes,
+    LanguageModel,
+    ReplyScores,
+    Responder,
+    TrainingReport,
+    Voice,
+    WordErrors,
+)
+from ownword.api import AnyModel
 from ownword.language.copying import STRETCH
 
-_WORST_CLIPS = 10
+_WORST_CLIPS = _COMMONEST_CONFUSIONS = _LABELS_SHOWN = 10
+_FEWEST_RELIABLE = 100  # held-out examples
 
 
 def duration(seconds: float) -> str:
     minutes, seconds = divmod(round(seconds), 60)
     return f"{minutes}:{seconds:02}"
+
+
+def rows_of(model: AnyModel) -> dict[str, str]:
+    if isinstance(model, Classifier):
+        return _classifier_rows(model)
+    if isinstance(model, Responder):
+        return _responder_rows(model)
+    return _voice_rows(model) if isinstance(model, Voice) else model_rows(model)
 
 
 def evaluation_rows(result: Evaluation, model: LanguageModel) -> dict[str, str]:
@@ -54,7 +76,7 @@ def model_rows(model: LanguageModel) -> dict[str, str]:
     return rows | personal_rows(model)
 
 
-def voice_rows(voice: Voice) -> dict[str, str]:
+def _voice_rows(voice: Voice) -> dict[str, str]:
     rows = {"voice": f"{voice.info()['parameters']:,} weights, for {voice.base.identity.name}"}
     if not (report := voice.enrolment):
         return rows
@@ -79,6 +101,72 @@ def word_error_report(result: WordErrors) -> str:
         if clip.errors
     ]
     return "\n\n".join([f"word error rate  {result.wer:.1f}% ({counts})", *worst])
+
+
+def accuracy_report(result: Accuracy) -> str:
+    lines = []
+    if result.examples:
+        lines += [
+            f"accuracy           {result.accuracy:.1%} of {result.examples:,} examples",
+            f"with rejection     {result.accuracy_with_rejection:.1%}",
+            f"calibration error  {result.calibration_error:.1%}",
+        ]
+    if result.out_of_scope:
+        lines.append(
+            f"rejected           {result.out_of_scope_recall:.1%} of {result.out_of_scope:,} "
+            "examples whose labels the model lacks"
+        )
+    lines += ["", "commonest confusions"] if result.confusions else []
+    lines += [
+        f"{each.count:5}  {each.label} taken for {each.taken_for}"
+        for each in result.confusions[:_COMMONEST_CONFUSIONS]
+    ]
+    return "\n".join(lines)
+
+
+def reply_rows(result: ReplyScores) -> dict[str, str]:
+    splitting = "split at spaces, as the targets are tokenised" if result.tokenised else "13a"
+    return {
+        "BLEU": f"{result.bleu:.1f} ({splitting})",
+        "chrF": f"{result.chrf:.1f}",
+        "exactly right": f"{result.exact:.1%} of {result.pairs:,} pairs",
+    }
+
+
+def _classifier_rows(model: Classifier) -> dict[str, str]:
+    labels = ", ".join(model.labels[:_LABELS_SHOWN]) + ", ..." * (len(model.labels) > _LABELS_SHOWN)
+    rows = {
+        "classifier": f"of {model.features.kind}; {model.shape}; "
+        f"{model.info()['parameters']:,} weights",
+        "labels": f"{len(model.labels):,}: {labels}",
+        "none of these": f"below a fit of {model.threshold:g}",
+    }
+    report = model.training
+    return rows | (_example_rows(report, "accuracy", f"{report.score:.1%}") if report else {})
+
+
+def _responder_rows(model: Responder) -> dict[str, str]:
+    rows = {
+        "responder": f"{model.shape}; {model.info()['parameters']:,} weights",
+        "tokens": f"{model.target.tokenizer.kind}, {len(model.source):,} for sources and "
+        f"{len(model.target):,} for targets",
+    }
+    report = model.training
+    return rows | (_example_rows(report, "BLEU", f"{report.score:.1f}") if report else {})
+
+
+def _example_rows(report: ExampleReport, measure: str, score: str) -> dict[str, str]:
+    basis = f"{report.held_out:,} held-out examples"
+    if not report.held_out:
+        basis = "examples that it learnt, as none could be spared"
+    elif report.held_out < _FEWEST_RELIABLE:
+        basis += ": too few to rely on"
+    return {
+        "training": f"{report.epochs:.1f} epochs of {report.examples:,} examples in "
+        f"{duration(report.seconds)}, seed {report.seed}"
+        + ("" if report.finished else "; interrupted"),
+        measure: f"{score} on {basis}",
+    }
 
 
 def _training_rows(report: TrainingReport, model: LanguageModel) -> dict[str, str]:

@@ -5,6 +5,8 @@ import logging
 import sys
 from typing import Any
 
+from ownword import OwnwordError
+
 # A model trained on logs can write escape sequences, which a terminal would obey.
 _VISIBLE = {
     code: f"\\x{code:02x}" for code in [*range(32), *range(127, 160)] if chr(code) not in "\n\t"
@@ -27,6 +29,14 @@ def show_table(rows: dict[str, str]) -> None:
 
 def note(text: str) -> None:
     print(text.translate(_VISIBLE), file=sys.stderr, flush=True)
+
+
+def report_failures(failures: list[OwnwordError]) -> None:
+    """Of inputs that were passed over, so that one bad file does not cost the rest."""
+    for failure in failures[:-1]:
+        note(f"ownword: {failure}")
+    if failures:
+        raise failures[-1]
 
 
 class NoteHandler(logging.Handler):

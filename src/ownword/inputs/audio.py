@@ -30,8 +30,8 @@ _BLOCK = 10 * RATE
 log = logging.getLogger(__name__)
 
 
-def is_recording(path: Path) -> bool:
-    return path.suffix.lower() in SUFFIXES
+def is_recording(path: str | Path) -> bool:
+    return os.path.splitext(path)[1].lower() in SUFFIXES
 
 
 def recordings_within(folder: Path) -> list[Path]:
@@ -56,7 +56,7 @@ def read_sound(audio: Audio, most_seconds: float) -> Sound:
     blocks: list[Sound] = [np.empty(0, np.float32)]
     for block in stream_sound(audio):
         blocks.append(block)
-        too_long = f"{_name(audio)} is over {most_seconds:g} seconds long; split it and its text"
+        too_long = f"{_name(audio)} is over {most_seconds:g} seconds long; split it"
         require(sum(map(len, blocks)) <= most_seconds * RATE, too_long)
     return np.concatenate(blocks)
 

@@ -7,6 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 Sound = NDArray[np.float32]  # mono samples between -1 and 1, at RATE
+Power = NDArray[np.floating]  # in mel bands: (frames, bands)
 
 RATE = 16_000
 HOP = 160  # samples from one frame to the next
@@ -19,7 +20,7 @@ def log_mel(sound: Sound, bands: int) -> NDArray[np.float32]:
     return normalised(mel_power(sound, bands))
 
 
-def normalised(power: NDArray[np.floating]) -> NDArray[np.float32]:
+def normalised(power: Power) -> NDArray[np.float32]:
     """Its logarithm, with each band scaled to mean 0 and variance 1 over the whole sound."""
     frames = np.log(power)
     return np.asarray((frames - frames.mean(0)) / (frames.std(0, ddof=1) + 1e-5), np.float32)
@@ -34,6 +35,13 @@ def mel_power(sound: Sound, bands: int) -> NDArray[np.float32]:
     # Not `@`: its threads would go on spinning while the network needs the cores.
     frames: NDArray[np.float32] = np.einsum("tf,bf->tb", power, _filters(bands)) + LEAST_POWER
     return frames
+
+
+def rows_at(rows: Power, places: NDArray[np.floating]) -> NDArray[np.float32]:
+    """At places that may lie between two rows, or past the last."""
+    below, share = places.astype(int), (places % 1)[:, None]
+    low, high = rows.take(below, 0, mode="clip"), rows.take(below + 1, 0, mode="clip")
+    return np.asarray(low + share * (high - low), np.float32)
 
 
 @cache

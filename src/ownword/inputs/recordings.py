@@ -14,19 +14,16 @@ from typing import Any
 from ownword.errors import require
 from ownword.inputs.audio import SUFFIXES, Audio, is_recording, recordings_within
 from ownword.inputs.dates import date_in, dates_of
-from ownword.inputs.table import read_table
-from ownword.inputs.text import NotTextError, clean, files_within, read_text
+from ownword.inputs.table import Choice, Column, Row, Table, choices_of
+from ownword.inputs.text import NotTextError, files_within, one_line, read_text
 
 # A folder or its table; or each recording with its text and, if known, its date.
 Recordings = str | PathLike[str] | Iterable[tuple[Audio, str] | tuple[Audio, str, datetime]]
-Choice = str | Iterable[str] | None  # the values of a column whose rows are wanted
 
-_TABLES = ["metadata.csv", "metadata.tsv", "metadata.jsonl"]
-_REQUIRED = {
-    "file_name": ["file_name", "filename"],
-    "text": ["text", "transcription", "transcript", "sentence"],
-}
-_OPTIONAL = {"speaker": ["speaker"], "split": ["split"], "date": ["date"]}
+FILE_NAME = Column("file_name", ["file_name", "filename"])
+TRANSCRIPT = Column("text", ["text", "transcription", "transcript", "sentence"])
+_DATE = Column("date", ["date"])
+_TABLES = ["metadata.csv", "metadata.tsv", "metadata.jsonl", "metadata.xlsx"]
 
 log = logging.getLogger(__name__)
 
@@ -47,14 +44,11 @@ def find_clips(
 
     A table's dates are read only if they are wanted, as an unclear one is refused.
     """
-    choices = {
-        column: [value] if isinstance(value, str) else list(value)
-        for column, value in [("speaker", speaker), ("split", split)]
-        if value is not None
-    }
+    choices = choices_of(speaker, split)
     path = Path(recordings) if isinstance(recordings, str | PathLike) else None
-    if path and (table := _table_of(path)):
-        found = _listed(table, choices, dated)
+    if path and (table := table_of(path)):
+        rows = Table(table).rows(FILE_NAME, TRANSCRIPT, optional=[_DATE], only=choices)
+        found = listed_clips(table, rows, dated=dated)
     else:
         require(not choices, f"--{next(iter(choices), '')} needs a metadata.csv with that column")
         found = _beside(path) if path else _given(recordings)
@@ -77,10 +71,11 @@ def holds_recordings(path: Path) -> bool:
     if not os.path.isdir(path):
         return path.name.lower() in _TABLES
     pairs = _with_text_files(path)
-    return bool(pairs and (_table_of(path) or any(pairs.values())))
+    return bool(pairs and (table_of(path) or any(pairs.values())))
 
 
-def _table_of(path: Path) -> Path | None:
+def table_of(path: Path) -> Path | None:
+    """A folder's metadata file, if it has one; or the table that was named."""
     require(os.path.exists(path), f"{path} does not exist; give a folder of recordings")
     if not path.is_dir():
         require(not is_recording(path), f"{path} is one recording; give its folder")
@@ -90,19 +85,8 @@ def _table_of(path: Path) -> Path | None:
     return tables[0] if tables else None
 
 
-def _listed(table: Path, choices: dict[str, list[str]], dated: bool) -> Iterator[Clip]:
-    rows = read_table(table, _REQUIRED, _OPTIONAL)
-    require(rows, f"{table} has no rows below its headings; add one for each recording")
-    for column, wanted in choices.items():
-        values = dict.fromkeys(row.cells[column] for row in rows if column in row.cells)
-        require(values, f"{table} has no {column} column; leave out --{column}")
-        for value in wanted:
-            require(
-                str(value).casefold() in map(str.casefold, values),
-                f"no row of {table} has the {column} {value}; choose from {', '.join(values)}",
-            )
-        folded = {str(value).casefold() for value in wanted}
-        rows = [row for row in rows if row.cells[column].casefold() in folded]
+def listed_clips(table: Path, rows: list[Row], *, dated: bool = False) -> Iterator[Clip]:
+    """From rows with a file_name, relative to their table, and a text."""
     # Windows and macOS overlook case and how accents are composed, so tables made there may too.
     on_disk = cache(lambda: {_folded(path): path for path in recordings_within(table.parent)})
     dates = dates_of([row.cells.get("date", "") if dated else "" for row in rows], str(table))
@@ -112,9 +96,7 @@ def _listed(table: Path, choices: dict[str, list[str]], dated: bool) -> Iterator
         has_swallowed_rows = any(suffix in text.partition("\n")[2].lower() for suffix in SUFFIXES)
         require(not has_swallowed_rows, f"{place}, closes a quotation from an earlier row; mend it")
         path = path if os.path.exists(path) else on_disk().get(_folded(path), path)
-        yield Clip(
-            str(path) if name else place, path, _one_line(text), date or date_in(name), table
-        )
+        yield Clip(str(path) if name else place, path, one_line(text), date or date_in(name), table)
 
 
 def _with_text_files(folder: Path) -> dict[Path, Path | None]:
@@ -131,7 +113,7 @@ def _with_text_files(folder: Path) -> dict[Path, Path | None]:
 def _beside(folder: Path) -> Iterator[Clip]:
     for path, file in _with_text_files(folder).items():
         try:
-            text = _one_line(read_text(file)) if file else ""
+            text = one_line(read_text(file)) if file else ""
         except NotTextError as error:
             log.warning("Skipped: %s", error)
             continue
@@ -145,12 +127,8 @@ def _given(recordings: Any) -> Iterator[Clip]:
         audio, text, *date = item
         name = str(audio) if isinstance(audio, str | PathLike) else f"recording {number}"
         (when,) = dates_of([str(date[0] or "") if date else ""], name)
-        yield Clip(name, audio, _one_line(clean(text)), when)
+        yield Clip(name, audio, one_line(text), when)
 
 
 def _folded(path: Path) -> str:
     return unicodedata.normalize("NFC", path.as_posix()).casefold()
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())

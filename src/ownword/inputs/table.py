@@ -1,21 +1,40 @@
-"""Reading a table as a spreadsheet or a script saves it."""
+"""Finding the columns of a table. They may be in any order and case, and below a title."""
 
-import csv
-import io
-import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
-from ownword.errors import OwnwordError, require
-from ownword.inputs.text import lines_of, read_text
+from ownword.errors import require
+from ownword.inputs.spreadsheets import Records, readings_of, suffix_of
 
-Columns = Mapping[str, Sequence[str]]  # each column's name, and the headings that it goes by
-Records = list[tuple[int, list[str]]]  # the cells of each row, with the line that it ends on
+Choice = str | Iterable[str] | None  # the values of a column whose rows are wanted
+Choices = dict[str, list[str]]  # those values, by column
 
-_DELIMITERS = ",;\t|"
 _MOST_TITLE_ROWS = 50
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    headings: Sequence[str]  # that it goes by
+    option: str = ""  # with which a user can say where it is
+    number: int = 0  # from 1, if they gave that and not a heading
+
+    def chosen(self, choice: str | int | None) -> Self:
+        if choice is None:
+            return self
+        if str(choice).isdecimal():
+            require(int(choice) > 0, f"{self.option} counts columns from 1")
+            return replace(self, headings=[], number=int(choice))
+        return replace(self, headings=_headings([str(choice)]))
+
+    def places(self, cells: list[str]) -> list[int]:
+        """Where it might be, if this row is the first of the table."""
+        if self.number:
+            return [self.number - 1] if "".join(cells[self.number - 1 :]).strip() else []
+        return [at for at, heading in enumerate(_headings(cells)) if heading in self.headings]
 
 
 @dataclass(frozen=True)
@@ -24,82 +43,113 @@ class Row:
     cells: dict[str, str]  # of those columns that the table has
 
 
-def read_table(path: Path, required: Columns, optional: Columns) -> list[Row]:
-    """Headings may be in any order and case, and below a title. Empty rows are left out."""
-    text = read_text(path)
-    if path.suffix.lower() == ".jsonl":
-        records = _json_lines(text, path)
-    else:
-        fitting = (
-            mark for mark in _DELIMITERS if _from_header(_delimited(text, mark, path), required)
+def choices_of(speaker: Choice, split: Choice) -> Choices:
+    return {
+        column: [value] if isinstance(value, str) else list(map(str, value))
+        for column, value in [("speaker", speaker), ("split", split)]
+        if value is not None
+    }
+
+
+class Table:
+    def __init__(self, path: Path, encoding: str | None = None, sheet: str | None = None) -> None:
+        self.path, self._readings = path, readings_of(path, encoding)
+        self._is_workbook = suffix_of(path) == ".xlsx"
+        self.has_keys = "json" in suffix_of(path)  # so its first row is headings for certain
+        if sheet is not None:
+            require(self._is_workbook, f"{path} has no sheets; leave out --sheet")
+            sheets = ", ".join(self._readings)
+            require(sheet in self._readings, f"{path} has no sheet {sheet}; choose from {sheets}")
+            self._readings = {sheet: self._readings[sheet]}
+        self._tops = {name: read(_MOST_TITLE_ROWS) for name, read in self._readings.items()}
+
+    def has(self, *columns: Column) -> bool:
+        return any(_from_first_row(top, columns) for top in self._tops.values())
+
+    @property
+    def width(self) -> int:
+        """How many cells most rows have, for a table whose headings are unknown."""
+        return max(map(_usual_width, self._tops.values()), default=(0, 0))[1]
+
+    def rows(
+        self, *required: Column, optional: Sequence[Column] = (), only: Choices | None = None
+    ) -> list[Row]:
+        """Empty rows are left out. With `only`, so are those with other values."""
+        records = _from_first_row(self._readings[self._fitting(required)](None), required)
+        require(records, self._lacking(required))
+        first, has_header = records[0][1], self.has_keys or not all(c.number for c in required)
+        filters = [Column(name, [name]) for name in only or {}]
+        places = self._places(first, [*required, *optional, *filters])
+        rows = []
+        for line, cells in records:
+            require(
+                self._is_workbook or not "".join(cells[len(first) :]).strip(),
+                f"{self.path}, line {line}, has more cells than "
+                f"{'headings' if has_header else 'the first row'}; put quotes around its text",
+            )
+            if "".join(cells).strip() and not (has_header and cells == first):
+                padded = cells + [""] * len(first)
+                rows.append(Row(line, {name: padded[at].strip() for name, at in places.items()}))
+        require(rows, f"{self.path} has no rows below its headings; add some")
+        for name, wanted in (only or {}).items():
+            rows = self._with_values(rows, name, wanted)
+        return rows
+
+    def _fitting(self, columns: Sequence[Column]) -> str:
+        fitting = [name for name, top in self._tops.items() if _from_first_row(top, columns)]
+        require(fitting, self._lacking(columns))
+        require(
+            len(fitting) == 1 or not self._is_workbook,
+            f"{self.path} has the sheets {' and '.join(fitting)}; name one with --sheet",
         )
-        records = _delimited(text, next(fitting, ","), path, strict=True)
-    records = _from_header(records, required)
-    require(records, f"{path} needs a row of headings with {' and '.join(required)}; add one")
-    header = records[0][1]
-    places = _places(_headings(header), {**required, **optional}, path)
-    return _rows(records[1:], places, header, path)
+        return max(fitting, key=lambda name: _usual_width(self._tops[name])[0])
+
+    def _lacking(self, columns: Sequence[Column]) -> str:
+        names = [[*column.headings, f"column {column.number}"][0] for column in columns]
+        options = " and ".join(column.option for column in columns if column.option)
+        remedy = f", or say which columns to use with {options}, by heading or number"
+        return (
+            f"{self.path} needs a row of headings with {' and '.join(names)}; "
+            f"add one{remedy if options else ''}"
+        )
+
+    def _places(self, first: list[str], columns: Sequence[Column]) -> dict[str, int]:
+        places: dict[str, int] = {}
+        for column in columns:
+            found = column.places(first)
+            rivals = " and ".join(first[at].strip() for at in found)
+            remedy = f"choose one with {column.option}" if column.option else "rename all but one"
+            require(len(found) <= 1, f"{self.path} has columns {rivals}; {remedy}")
+            if found:
+                is_taken = column.option and found[0] in places.values()
+                require(not is_taken, f"one column cannot be both; name another {column.option}")
+                places[column.name] = found[0]
+        return places
+
+    def _with_values(self, rows: list[Row], name: str, wanted: list[str]) -> list[Row]:
+        require(name in rows[0].cells, f"{self.path} has no {name} column; leave out --{name}")
+        values = dict.fromkeys(row.cells[name] for row in rows)
+        for value in wanted:
+            require(
+                value.casefold() in map(str.casefold, values),
+                f"no row of {self.path} has the {name} {value}; choose from {', '.join(values)}",
+            )
+        folded = {value.casefold() for value in wanted}
+        return [row for row in rows if row.cells[name].casefold() in folded]
 
 
-def _from_header(records: Records, required: Columns) -> Records:
+def _from_first_row(records: Records, columns: Sequence[Column]) -> Records:
     for index, (_, cells) in enumerate(records[:_MOST_TITLE_ROWS]):
-        if all(set(names) & set(_headings(cells)) for names in required.values()):
+        if all(column.places(cells) for column in columns):
             return records[index:]
     return []
 
 
+def _usual_width(records: Records) -> tuple[int, int]:
+    """How many rows have the commonest number of cells above one, and that number."""
+    widths = Counter(sum(bool(cell.strip()) for cell in cells) for _, cells in records)
+    return max(((rows, width) for width, rows in widths.items() if width > 1), default=(0, 0))
+
+
 def _headings(cells: list[str]) -> list[str]:
     return ["_".join(cell.lower().replace("-", " ").split()) for cell in cells]
-
-
-def _delimited(text: str, delimiter: str, path: Path, *, strict: bool = False) -> Records:
-    """Unless strict, a quote that is never closed swallows the rows after it."""
-    lines, records = io.StringIO(text), Records()
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
-    try:
-        for cells in islice(reader, None if strict else _MOST_TITLE_ROWS):
-            records.append((reader.line_num, cells))
-    except csv.Error as error:
-        if strict and delimiter == "\t":  # only spreadsheets quote between tabs
-            return [(number, line.split("\t")) for number, line in enumerate(lines_of(text), 1)]
-        line = records[-1][0] + 1 if records else 1
-        require(not strict, f"{path}, line {line}, has a stray quotation mark ({error}); mend it")
-    return records
-
-
-def _json_lines(text: str, path: Path) -> Records:
-    objects = {}
-    for number, line in enumerate(lines_of(text), start=1):
-        try:
-            objects[number] = {**json.loads(line.strip() or "{}")}
-        except (ValueError, TypeError) as error:
-            raise OwnwordError(f"{path}, line {number}, is not a JSON object; mend it") from error
-    header = list(dict.fromkeys(key for each in objects.values() for key in each))
-    return [(0, header)] + [
-        (number, ["" if each.get(key) is None else str(each[key]) for key in header])
-        for number, each in objects.items()
-    ]
-
-
-def _places(headings: list[str], columns: Columns, path: Path) -> dict[str, int]:
-    places: dict[str, int] = {}
-    for column, names in columns.items():
-        found = [place for place, heading in enumerate(headings) if heading in names]
-        rivals = " and ".join(headings[place] for place in found)
-        require(len(found) <= 1, f"{path} has columns {rivals}; keep one and rename the other")
-        if found:
-            places[column] = found[0]
-    return places
-
-
-def _rows(records: Records, places: dict[str, int], header: list[str], path: Path) -> list[Row]:
-    rows = []
-    for line, cells in records:
-        require(
-            not "".join(cells[len(header) :]).strip(),
-            f"{path}, line {line}, has more cells than headings; put quotes around its text",
-        )
-        if "".join(cells).strip() and cells != header:
-            padded = cells + [""] * len(header)
-            rows.append(Row(line, {name: padded[at].strip() for name, at in places.items()}))
-    return rows

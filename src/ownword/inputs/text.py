@@ -7,6 +7,7 @@ import sys
 import unicodedata
 import zlib
 from collections.abc import Callable, Iterable
+from glob import glob
 from pathlib import Path
 
 from ownword.errors import OwnwordError, explained, require
@@ -34,6 +35,12 @@ def as_paths(files: PathLike | Iterable[PathLike]) -> list[Path]:
     return paths
 
 
+def paths_matching(name: str) -> list[Path]:
+    """Windows shells leave wildcards to the program."""
+    matches = [] if os.path.exists(name) else sorted(glob(name))
+    return [Path(match) for match in matches or [name]]
+
+
 def clean(text: str) -> str:
     """Compose accents (NFC) and make every line end a newline."""
     require(isinstance(text, str), f"got {type(text).__name__} where text belongs; give a string")
@@ -42,6 +49,11 @@ def clean(text: str) -> str:
     except UnicodeEncodeError as error:
         raise OwnwordError("the text holds half a character; save it as UTF-8") from error
     return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def one_line(text: str) -> str:
+    """Clean, and with single spaces for all white space."""
+    return " ".join(clean(text).split())
 
 
 def lines_of(text: str) -> list[str]:

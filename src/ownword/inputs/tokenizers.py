@@ -5,6 +5,7 @@ holds a newline. So a line has the same tokens alone as within a text.
 """
 
 import json
+import math
 import re
 import sys
 import unicodedata
@@ -43,6 +44,11 @@ class Tokenizer(ABC):
 
     def __len__(self) -> int:
         return len(self.tokens)
+
+    @property
+    def banned(self) -> slice:
+        """The ids of the stand-ins."""
+        return slice(1, 1 + len(self.stand_ins))
 
     @classmethod
     def learn(cls, text: str, size: int) -> Self:
@@ -213,6 +219,17 @@ class SubwordTokenizer(Tokenizer):
 TOKENIZERS: dict[TokenKind, type[Tokenizer]] = {
     cls.kind: cls for cls in (SubwordTokenizer, WordTokenizer, CharTokenizer)
 }
+
+
+def vocabulary_size(kind: TokenKind, text: str) -> int:
+    """The most tokens to learn. Subwords pay off with more text, and where words recur."""
+    if kind != "subword":
+        return 50_000
+    words = text[:1_000_000].split() or [""]
+    recurring = 1 - len(set(words)) / len(words)  # near 0 for names, molecules or Chinese
+    merges = min(round(3 * recurring * math.sqrt(len(text))), 8000)
+    return 257 + min(len(set(text)), 20_000) + merges
+
 
 # Merges stay within a run of letters, of digits, of symbols or of spaces, with one space in
 # front. Keeping digits from symbols also stops a merge from spelling a byte token's name.

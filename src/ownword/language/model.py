@@ -10,6 +10,7 @@ from ownword.errors import OwnwordError, require
 from ownword.inputs.corpus import Layout, arrange
 from ownword.inputs.text import PathLike, clean, gather, lines_of
 from ownword.inputs.tokenizers import END, Tokenizer
+from ownword.language.embedding import Embedder, TextPooling
 from ownword.language.evaluation import Evaluation, evaluate, score_lines
 from ownword.language.prediction.cursor import Suggestion
 from ownword.language.prediction.keystrokes import Keystrokes, count_keystrokes
@@ -20,11 +21,12 @@ from ownword.language.prompt import Prompt
 from ownword.language.report import PersonalReport, TrainingReport
 from ownword.modelfile import FORMAT_VERSION, Arrays, Graph, ModelFile, nested, under
 from ownword.networks.settings import Architecture
-from ownword.output import check_writable
 from ownword.runtime.decoding import Decoder
 from ownword.runtime.sampling import Decoding, Sampler
 from ownword.runtime.session import Precision
-from ownword.runtime.stepper import Stepper
+from ownword.runtime.stepper import Floats, Stepper
+from ownword.training.saved import Saved
+from ownword.training.settings import Check
 
 KIND = "language model"
 ENGLISH = Path(__file__).with_name("english.ownword")
@@ -44,7 +46,7 @@ class DecodingOptions(TypedDict, total=False):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LanguageModel:
+class LanguageModel(Saved):
     """Using a model never changes it, so threads can share one."""
 
     architecture: Architecture
@@ -142,6 +144,12 @@ class LanguageModel:
         scores = score_lines(self._step, self.tokenizer, [line for part in texts for line in part])
         return [sum(map(scores.__getitem__, lines)) for lines in texts]
 
+    def embed(self, text: str | Iterable[str], *, pooling: TextPooling = "weighted") -> Floats:
+        """A text's vector, from the last layer's states; for many texts, a row for each."""
+        if isinstance(text, str):
+            return self._embedder([text], pooling)[0]  # type: ignore[no-any-return]
+        return self._embedder(list(text), pooling)
+
     def evaluate(
         self,
         files: PathLike | Iterable[PathLike] | None = None,
@@ -166,7 +174,6 @@ class LanguageModel:
         return count_keystrokes(self.session().suggest, lines, key_errors)
 
     def info(self) -> dict[str, Any]:
-        """What the model is and how it was trained, ready for JSON."""
         return {
             "kind": KIND,
             "format_version": FORMAT_VERSION,
@@ -178,16 +185,6 @@ class LanguageModel:
             "training": self.training and asdict(self.training),
             "personal": self.personal and asdict(self.personal),
         }
-
-    def plot(self, path: PathLike, *, force: bool = False) -> None:
-        """Draw the learning curves to a .png, .svg or .pdf file."""
-        from ownword.training.curves import draw_curves
-
-        draw_curves(self.training.history if self.training else [], Path(path), force=force)
-
-    def save(self, path: PathLike, *, force: bool = False) -> None:
-        check_writable(Path(path), replace=force)
-        self.as_file().write(Path(path))
 
     def as_file(self) -> ModelFile:
         words, word_arrays = self.lexicon.saved() if self.lexicon else (None, {})
@@ -228,8 +225,11 @@ class LanguageModel:
     def __repr__(self) -> str:
         return f"<LanguageModel: {self.architecture}, {self.tokenizer.kind}, {self.layout}>"
 
+    def _history(self) -> list[Check]:
+        return self.training.history if self.training else []
+
     def _read(self, prompt: str) -> Prompt:
-        return Prompt(clean(prompt), self.tokenizer, self._decoder)
+        return Prompt(clean(prompt), self.tokenizer, self._writing_step)
 
     def _spell(self, start: Prompt, tokens: Iterable[int]) -> Iterator[str]:
         if last := start.text:
@@ -245,6 +245,11 @@ class LanguageModel:
         return Stepper(self.graphs[self.precision], self.weights)
 
     @cached_property
+    def _embedder(self) -> Embedder:
+        graph = self.graphs[self.precision]
+        return Embedder(graph, self.weights, self.tokenizer, self.architecture)
+
+    @cached_property
     def _network(self) -> Network:
         return Network(self._step, self.tokenizer, self.layout, self.architecture.active_weights)
 
@@ -253,9 +258,12 @@ class LanguageModel:
         return self.session()
 
     @cached_property
-    def _decoder(self) -> Decoder:
-        banned = slice(1, 1 + len(self.tokenizer.stand_ins))
+    def _writing_step(self) -> Stepper:
         is_large = self.architecture.active_weights > _WORTH_SPREADING
         graph = self.graphs[self.precision]
-        step = Stepper(graph, self.weights, parallel=True) if is_large else self._step
-        return Decoder(step, banned, END if self.layout == "lines" else None)
+        return Stepper(graph, self.weights, parallel=True) if is_large else self._step
+
+    @cached_property
+    def _decoder(self) -> Decoder:
+        end = END if self.layout == "lines" else None
+        return Decoder(self._writing_step, self.tokenizer.banned, end)

@@ -7,7 +7,6 @@ import math
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ownword.inputs.tokenizers import TokenKind
 from ownword.language.batches import steps_per_epoch
 from ownword.language.options import TrainOptions
 from ownword.networks.settings import Architecture, Dropout
@@ -35,16 +34,6 @@ class Plan:
     def from_json(cls, saved: dict[str, Any]) -> Self:
         parts = {"architecture": Architecture, "dropout": Dropout, "recipe": Recipe}
         return cls(**saved | {name: part(**saved[name]) for name, part in parts.items()})
-
-
-def vocabulary_size(kind: TokenKind, text: str) -> int:
-    """The most tokens to learn. Subwords pay off with more text, and where words recur."""
-    if kind != "subword":
-        return 50_000
-    words = text[:1_000_000].split() or [""]
-    recurring = 1 - len(set(words)) / len(words)  # near 0 for names, molecules or Chinese
-    merges = min(round(3 * recurring * math.sqrt(len(text))), 8000)
-    return 257 + min(len(set(text)), 20_000) + merges
 
 
 def make_plan(options: TrainOptions, tokens: int, vocabulary: int, work: float) -> Plan:

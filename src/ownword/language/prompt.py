@@ -3,7 +3,8 @@
 import numpy as np
 
 from ownword.inputs.tokenizers import END, Tokenizer
-from ownword.runtime.decoding import Decoder, Opening
+from ownword.runtime.decoding import Opening
+from ownword.runtime.stepper import Stepper
 
 
 class Prompt:
@@ -14,14 +15,14 @@ class Prompt:
     that begin with the rest, at the probability of the whole path.
     """
 
-    def __init__(self, text: str, tokenizer: Tokenizer, decoder: Decoder) -> None:
+    def __init__(self, text: str, tokenizer: Tokenizer, step: Stepper) -> None:
         self.text = text
-        self._tokenizer, self._step = tokenizer, decoder.step
+        self._tokenizer, self._step = tokenizer, step
         self._typed = np.zeros(len(tokenizer), np.int64)  # letters of each first token in `text`
         cuts = [cut for cut in tokenizer.open_ends(text) if tokenizer.starting_with(text[cut:])]
         self.is_open = bool(cuts)  # whether the first token finishes the prompt's own last one
         self.opening = self._finish_word(cuts) if cuts else self._go_on()
-        self.opening.log_probs[decoder.banned] = -np.inf
+        self.opening.log_probs[tokenizer.banned] = -np.inf
 
     def first_spelling(self, token: int) -> str:
         """What the first token adds to the prompt."""

@@ -8,9 +8,8 @@ from typing import Any, Self
 
 from ownword.errors import require
 from ownword.inputs.corpus import Corpus, Layout, arrange, excerpt, guess_layout, hold_out
-from ownword.inputs.tokenizers import TOKENIZERS, Ids, Tokenizer
+from ownword.inputs.tokenizers import TOKENIZERS, Ids, Tokenizer, vocabulary_size
 from ownword.language.options import DEFAULT_MINUTES, TrainOptions
-from ownword.language.plan import vocabulary_size
 from ownword.language.prediction.lexicon import Lexicon
 
 _LISTED_A_MINUTE = 4_000_000  # characters to list the words of, in a few percent of the time

@@ -2,16 +2,14 @@
 
 import time
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import Any
 
-from ownword.errors import require, require_extra
+from ownword.errors import require_extra
 from ownword.inputs.text import PathLike, as_paths, gather
 from ownword.language.model import LanguageModel
 from ownword.language.options import TrainOptions
 from ownword.language.setup import Setup
-from ownword.output import check_not_an_input
-from ownword.training.destination import Destination
+from ownword.training.job import destination_for
 from ownword.training.settings import Progress
 
 
@@ -37,16 +35,12 @@ def train(
     """
     started = started or time.monotonic()
     chosen = TrainOptions(**options)
-    require(output or not resume, "resuming needs the output path of the unfinished run")
-    require_extra("train", "torch", "onnx")
+    require_extra("train", "torch")
 
     sources = None if files is None else as_paths(files)
     apart = as_paths(path for path in (valid, words) if path is not None)
-    destination = checkpoint = None
-    if output is not None:
-        check_not_an_input(Path(output), [*(sources or []), *apart])
-        destination = Destination(Path(output), resume=resume, force=force)
-        checkpoint = destination.resumed
+    destination = destination_for(output, [*(sources or []), *apart], resume=resume, force=force)
+    checkpoint = destination.resumed if destination else None
 
     written = [destination.model, destination.checkpoint] if destination else []
     whole = gather(sources, text, encoding, excluding=[*apart, *written])

@@ -9,7 +9,10 @@ previous state, and returns the new state. The first part of a state is h.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
+import torch
+import torch.nn.functional as F
 from torch import Tensor, nn, sigmoid, tanh
 
 State = tuple[Tensor, ...]
@@ -38,6 +41,25 @@ def lstm_step(x: Tensor, r: Tensor, state: State) -> State:
 
 def _split(gates: Tensor, h: Tensor) -> State:
     return tuple(gates.split(int(h.shape[1]), dim=1))
+
+
+def recur(layer: nn.Module, x: Tensor, *state: Any) -> tuple[Tensor, Any]:
+    """Call one of PyTorch's layers on whole sequences, in the precision that autocast has set."""
+    if not torch.is_autocast_enabled("cpu"):
+        return layer(x, *state)  # type: ignore[no-any-return]
+    # Casting by hand keeps nn.LSTM on its fused kernel.
+    dtype = torch.get_autocast_dtype("cpu")
+    weights = {name: weight.to(dtype) for name, weight in layer.named_parameters()}
+    x, after = torch.func.functional_call(layer, weights, (x.to(dtype), *state))
+    return x.float(), after
+
+
+class UnitDropout(nn.Dropout):
+    """Drops the same units at every time step (Gal and Ghahramani, 2016)."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        is_on = self.training and self.p
+        return input * F.dropout(torch.ones(input.shape[1:]), self.p) if is_on else input
 
 
 @dataclass(frozen=True)

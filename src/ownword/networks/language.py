@@ -1,15 +1,17 @@
 """The language model: embedding -> recurrent layers -> softmax."""
 
 import math
+from dataclasses import astuple
 from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ownword.networks.cells import CELLS
+from ownword.networks.cells import CELLS, UnitDropout, recur
 from ownword.networks.settings import Architecture, Dropout
 
+TIED_INPUT_SCALE = 3.0
 _CHEAP_TABLE = 1 << 29  # multiplications: a hundredth of a second
 
 
@@ -17,7 +19,9 @@ class LanguageNetwork(nn.Module):
     def __init__(self, architecture: Architecture, dropout: Dropout | None = None) -> None:
         super().__init__()
         self.architecture = size = architecture
-        self.dropout = dropout or Dropout()
+        self.drop_inputs, self.drop_between, self.drop_outputs = map(
+            UnitDropout, astuple(dropout or Dropout())
+        )
         self.cell = CELLS[size.cell]
         self.embedding = nn.Embedding(size.vocabulary, size.embedding)
         self.layers = nn.ModuleList(
@@ -35,7 +39,7 @@ class LanguageNetwork(nn.Module):
         # Output rows must be small for the first predictions to be vague. When they are also
         # the embedding, they are scaled up on the way in.
         nn.init.normal_(self.output.weight, std=0.3 / math.sqrt(self.output.in_features))
-        self.input_scale = 3.0 if size.tied else 1.0
+        self.input_scale = TIED_INPUT_SCALE if size.tied else 1.0
 
     def initial_state(self, batch: int) -> Tensor:
         size = self.architecture
@@ -49,10 +53,10 @@ class LanguageNetwork(nn.Module):
         x = self.embedding(tokens) * self.input_scale  # (time, batch, embedding)
         states = []
         for depth, layer in enumerate(self.layers):
-            x = self._drop_units(x, self.dropout.between if depth else self.dropout.inputs)
+            x = self.drop_between(x) if depth else self.drop_inputs(x)
             x, layer_state = self._recur(layer, x, state[depth])  # (time, batch, hidden)
             states.append(layer_state)
-        x = self._drop_units(self.norm(x), self.dropout.outputs)
+        x = self.drop_outputs(self.norm(x))
         return self.projection(x), torch.stack(states)
 
     def step(self, tokens: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
@@ -80,16 +84,8 @@ class LanguageNetwork(nn.Module):
         return F.linear(self.embedding(tokens) * self.input_scale, w, bias)
 
     def _recur(self, layer: nn.Module, x: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
-        # Casting by hand keeps nn.LSTM on its fused kernel in either precision.
         dtype = torch.get_autocast_dtype("cpu") if torch.is_autocast_enabled("cpu") else state.dtype
-        weights = {name: weight.to(dtype) for name, weight in layer.named_parameters()}
         parts: Any = state.to(dtype).split(1)  # nn.LSTM wants (h, c); the others, h alone
         is_pair = len(parts) == 2
-        x, parts = torch.func.functional_call(
-            layer, weights, (x.to(dtype), parts if is_pair else parts[0])
-        )
-        return x.to(state.dtype), (torch.cat(parts) if is_pair else parts).to(state.dtype)
-
-    def _drop_units(self, x: Tensor, rate: float) -> Tensor:
-        """Drop the same units at every time step (Gal and Ghahramani, 2016)."""
-        return x * F.dropout(torch.ones(x.shape[1:]), rate) if self.training and rate else x
+        x, parts = recur(layer, x, parts if is_pair else parts[0])
+        return x, (torch.cat(parts) if is_pair else parts).to(state.dtype)

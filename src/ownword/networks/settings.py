@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 CellKind = Literal["lstm", "gru", "rnn"]
+Pooling = Literal["final", "mean", "max"]
 GATES: dict[CellKind, int] = {"lstm": 4, "gru": 3, "rnn": 1}
 
 
@@ -44,6 +45,34 @@ class Dropout:
     inputs: float = 0.0
     between: float = 0.0
     outputs: float = 0.0
+
+
+@dataclass(frozen=True)
+class EncoderShape:
+    cell: CellKind
+    reads_tokens: bool  # as opposed to vectors
+    inputs: int  # the size of the vocabulary, or of each vector
+    embedding: int
+    hidden: int
+    bidirectional: bool
+    pooling: Pooling
+    labels: int
+
+    def __str__(self) -> str:
+        way = "bidirectional" if self.bidirectional else "one-way"
+        return f"{way} {self.cell.upper()} of {self.hidden}, {self.pooling} pooling"
+
+
+@dataclass(frozen=True)
+class ResponderShape:
+    cell: CellKind
+    source_vocabulary: int
+    target_vocabulary: int
+    width: int
+    layers: int  # of the encoder, and again of the decoder
+
+    def __str__(self) -> str:
+        return f"{self.cell.upper()} encoder and decoder of {self.layers}x{self.width}"
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,12 @@
 """Writing sequences token by token: sampling and beam search."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from ownword.runtime.sampling import Sampler
-from ownword.runtime.stepper import Floats, Indices, Stepper
+from ownword.runtime.stepper import Floats, Indices
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Opening:
 
 @dataclass(frozen=True)
 class Decoder:
-    step: Stepper
+    step: Callable[[Indices, Floats], tuple[Floats, Floats]]  # as a `Stepper` is called
     banned: slice  # tokens that are never chosen
     end: int | None  # the token that ends a sequence, if any does
 
@@ -41,7 +41,7 @@ class Decoder:
                 return
             yield going, chosen
             if remaining:
-                log_probs, state = self._predict(tokens, state)
+                log_probs, state = self.predict(tokens, state)
                 tokens = choose(log_probs)
 
     def beam_search(self, opening: Opening, width: int, length: int) -> list[list[int]]:
@@ -64,12 +64,12 @@ class Decoder:
                 break
             beams = [beams[row] for row in np.flatnonzero(going)]
             origins = opening.origin[tokens] if depth == 1 else parents
-            log_probs, state = self._predict(tokens[going], state[origins[going]])
+            log_probs, state = self.predict(tokens[going], state[origins[going]])
             totals = scores[going, None] + log_probs
         finished.sort(reverse=True)
         return [[token for token in beam if token != self.end] for _, beam in finished]
 
-    def _predict(self, tokens: Indices, state: Floats) -> tuple[Floats, Floats]:
+    def predict(self, tokens: Indices, state: Floats) -> tuple[Floats, Floats]:
         log_probs, state = self.step(tokens, state)
         log_probs[:, self.banned] = -np.inf
         return log_probs, state

@@ -1,12 +1,11 @@
 """The probability of every token in many sequences at once."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
 
 from ownword.inputs.tokenizers import Ids
+from ownword.runtime.sequences import CORES, on_all_cores
 from ownword.runtime.stepper import Floats, Indices, Stepper
 
 _LARGEST_GROUP, _SMALLEST_GROUP = 4096, 16  # sequences that one thread takes together
@@ -36,14 +35,13 @@ def token_log_probs(step: Stepper, ids: Ids, lengths: Indices, first_input: int)
             tokens, state = pairs & 0xFFFFFFFF, state[pairs >> 32]
             position += 1
 
-    threads = min(os.cpu_count() or 1, 16, len(lengths) // _SMALLEST_GROUP)
+    threads = min(CORES, len(lengths) // _SMALLEST_GROUP)
     if threads <= 1:
         read(slice(None))
         return result
     count = threads * -(-len(lengths) // (threads * _LARGEST_GROUP))
     bounds = np.linspace(0, len(lengths), count + 1).astype(int)
-    with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(read, (slice(*pair) for pair in pairwise(bounds))))
+    on_all_cores(read, [slice(*pair) for pair in pairwise(bounds)])
     return result
 
 

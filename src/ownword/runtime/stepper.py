@@ -22,9 +22,10 @@ class Stepper:
     def initial_state(self, batch: int = 1) -> Floats:
         return np.zeros((batch, self.state_size), np.float32)
 
-    def __call__(self, tokens: Indices, state: Floats) -> tuple[Floats, Floats]:
+    def __call__(self, tokens: Indices, state: Floats, **context: Floats) -> tuple[Floats, Floats]:
         """(batch,), (batch, state) -> log-probabilities (batch, vocabulary) and the new state."""
-        log_probs, state = self._session.run(OUTPUTS, {"tokens": tokens, "state": state})
+        inputs = {"tokens": tokens, "state": state, **context}
+        log_probs, state = self._session.run(OUTPUTS, inputs)
         return log_probs, state
 
     def read(self, tokens: ArrayLike, state: Floats) -> tuple[Floats, Floats]:

@@ -18,12 +18,12 @@ def draw_curves(history: list[Check], path: Path, *, force: bool) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(7, 4), layout="constrained")
-    axes = figure.add_subplot(xlabel="step", ylabel="loss (nats per token)")
+    axes = figure.add_subplot(xlabel="step", ylabel="loss (nats)")
     steps = [check.step for check in history]
     axes.plot(steps, [check.train_loss for check in history], ".-", label="training, with dropout")
     axes.plot(steps, [check.valid_loss for check in history], ".-", label="validation")
     best = min(history, key=lambda check: check.valid_loss)
-    axes.plot(best.step, best.valid_loss, "ko", fillstyle="none", markersize=10, label="kept")
+    axes.plot(best.step, best.valid_loss, "ko", fillstyle="none", markersize=10, label="lowest")
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.3)
     axes.legend(frameon=False)

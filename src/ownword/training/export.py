@@ -144,7 +144,7 @@ def _rescaled_int8_product(
     if how is not AFTER_SILU:
         yield make_node("Abs", [x], [f"{y}/size"])
     size = x if how is AFTER_SILU else f"{y}/size"
-    yield make_node("ReduceMax", [size], [f"{y}/largest"], axes=[1])
+    yield make_node("ReduceMax", [size], [f"{y}/largest"], axes=[-1])
     yield make_node("Max", [f"{y}/largest", f"{y}/least"], [f"{y}/peak"])
     yield make_node("Div", [x, f"{y}/peak"], [f"{y}/unit"])
     yield from _int8_product(f"{y}/unit", weight, "", f"{y}/product", how)

@@ -17,7 +17,7 @@ from ownword.training.export import weights_of
 from ownword.training.hardware import has_bfloat16
 from ownword.training.optimizer import Optimizer
 from ownword.training.schedule import Schedule, rate_factor
-from ownword.training.settings import Check, Progress, Recipe
+from ownword.training.settings import Check, ExampleReport, Progress, Recipe
 
 _CHECKPOINT_SECONDS = 3.0
 _CHECKPOINT_SHARE = 0.01  # of the time, at most, goes to writing checkpoints
@@ -30,6 +30,7 @@ class Task(nn.Module, ABC):
 
     network: nn.Module
     hopeless_loss: float  # far above what guessing would score
+    progress = 0.0  # of the run, from 0 to 1, before the latest step
 
     @abstractmethod
     def matrices(self) -> list[Tensor]:
@@ -53,6 +54,14 @@ class Record:
     seconds: float = 0.0
     train_loss: float = 0.0  # smoothed
     history: list[Check] = field(default_factory=list)
+
+    def report(
+        self, seed: int, per_epoch: int, examples: int, held_out: int, score: float
+    ) -> ExampleReport:
+        finished, epochs = self.progress >= 1, self.step / per_epoch
+        return ExampleReport(
+            finished, self.seconds, epochs, seed, examples, held_out, score, self.history
+        )
 
 
 class Trainer(nn.Module):
@@ -100,6 +109,7 @@ class Trainer(nn.Module):
 
     def _take_step(self, rate: float) -> None:
         record, recipe = self.record, self.recipe
+        self.task.progress = record.progress
         with torch.autocast("cpu", torch.bfloat16, enabled=self.uses_bfloat16):
             loss = self.task.loss(record.step)
         self.task.zero_grad()

@@ -1,8 +1,9 @@
 """What the training loop is given and what it reports. Reading these needs no PyTorch."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
+from typing import Any, Self
 
 from ownword.errors import require
 
@@ -38,6 +39,24 @@ class Check:
     seconds: float
     train_loss: float
     valid_loss: float
+
+
+@dataclass(frozen=True)
+class ExampleReport:
+    """What a classifier or a responder remembers about its training."""
+
+    finished: bool  # False after Ctrl-C
+    seconds: float
+    epochs: float
+    seed: int
+    examples: int  # learnt from
+    held_out: int  # if none could be spared, `score` is on examples that were learnt
+    score: float  # a classifier's accuracy, or a responder's BLEU
+    history: list[Check]
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> Self:
+        return replace(cls(**saved), history=[Check(**check) for check in saved["history"]])
 
 
 @dataclass(frozen=True)

@@ -88,7 +88,7 @@ class Base:
         return Path(cache, f"recogniser-{self.identity.fingerprint}-{_CONVERSION}.ownword")
 
     def _convert(self) -> None:
-        require_extra("voice", "torch", "onnx", "huggingface_hub")
+        require_extra("voice", "torch", "huggingface_hub")
         with explained(f"make {self._path.parent}", "set OWNWORD_CACHE to a writable folder"):
             self._path.parent.mkdir(parents=True, exist_ok=True)
         checkpoint = open_checkpoint(self.folder or self._download())

@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from ownword.errors import require, require_extra
-from ownword.inputs.recordings import Choice, Recordings, find_clips
+from ownword.errors import require_extra
+from ownword.inputs.recordings import Recordings, find_clips
+from ownword.inputs.table import Choice
 from ownword.inputs.text import PathLike
-from ownword.output import check_not_an_input
-from ownword.training.destination import Destination
+from ownword.training.job import destination_for
 from ownword.training.settings import SEEDS, Progress, check_positive, checked_whole
 from ownword.voice.model import Voice, load_voice
 from ownword.voice.samples import usable_samples
@@ -43,15 +43,11 @@ def enroll(
     if minutes is not None:
         check_positive("--minutes", minutes)
     seed = None if seed is None else checked_whole("--seed", seed, *SEEDS)
-    require(output or not resume, "resuming needs the output path of the unfinished run")
     require_extra("voice", "torch", "av", "jiwer", "whisper_normalizer")
     start = base if isinstance(base, Voice) else load_voice(base, recogniser=recogniser)
     clips = find_clips(recordings, speaker, split, dated=True)
-    destination = None
-    if output is not None:
-        inputs = [base, *(file for clip in clips for file in (clip.audio, clip.text_file))]
-        check_not_an_input(Path(output), [Path(x) for x in inputs if isinstance(x, str | Path)])
-        destination = Destination(Path(output), resume=resume, force=force)
+    inputs = [base, *(file for clip in clips for file in (clip.audio, clip.text_file))]
+    destination = destination_for(output, inputs, resume=resume, force=force)
     samples = usable_samples(clips)
     preparing = time.monotonic()
     start.base.prepare()

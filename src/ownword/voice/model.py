@@ -13,10 +13,12 @@ import numpy as np
 
 from ownword.errors import OwnwordError, require_extra
 from ownword.inputs.audio import Audio, stream_sound
-from ownword.inputs.recordings import Choice, Recordings, find_clips
+from ownword.inputs.recordings import Recordings, find_clips
+from ownword.inputs.table import Choice
 from ownword.inputs.text import PathLike
 from ownword.modelfile import FORMAT_VERSION, Arrays, ModelFile
-from ownword.output import check_writable
+from ownword.training.saved import Saved
+from ownword.training.settings import Check
 from ownword.voice.base import Base, Identity
 from ownword.voice.evaluation import WordErrors, word_errors
 from ownword.voice.pauses import Speech, pieces_of
@@ -36,7 +38,7 @@ class Transcript:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Voice:
+class Voice(Saved):
     """Using one never changes it, so threads can share it. Its base opens at the first use."""
 
     base: Base
@@ -107,20 +109,9 @@ class Voice:
         return word_errors(results)
 
     def info(self) -> dict[str, Any]:
-        """What the voice is and how it was made, ready for JSON."""
         parameters = sum(weight.size for weight in self.adapters.values())
         general = {"kind": KIND, "format_version": FORMAT_VERSION, "parameters": parameters}
         return general | self.as_file().description
-
-    def plot(self, path: PathLike, *, force: bool = False) -> None:
-        """Draw the learning curves to a .png, .svg or .pdf file."""
-        from ownword.training.curves import draw_curves
-
-        draw_curves(self.enrolment.history if self.enrolment else [], Path(path), force=force)
-
-    def save(self, path: PathLike, *, force: bool = False) -> None:
-        check_writable(Path(path), replace=force)
-        self.as_file().write(Path(path))
 
     def as_file(self) -> ModelFile:
         description = {
@@ -137,6 +128,9 @@ class Voice:
 
     def __repr__(self) -> str:
         return f"<Voice: {'adapted from ' if self.adapters else ''}{self.base.identity.name}>"
+
+    def _history(self) -> list[Check]:
+        return self.enrolment.history if self.enrolment else []
 
 
 def load_voice(path: PathLike | None = None, *, recogniser: PathLike | None = None) -> Voice:

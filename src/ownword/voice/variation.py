@@ -5,12 +5,9 @@ All but the last work on power in mel bands: (frames, bands).
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
-from ownword.inputs.mel import normalised
+from ownword.inputs.mel import Power, normalised, rows_at
 from ownword.runtime.stepper import Floats
-
-Power = NDArray[np.floating]
 
 _MOST_CUT, _MOST_ADDED = 4, 10  # frames, at each end
 _PACE, _PITCH = 0.22, 0.06  # the most that either changes, as a share
@@ -41,8 +38,8 @@ def varied_frames(power: Power, chance: Generator) -> Floats:
     """At another pace and pitch, and with some bands and moments masked (Park et al., 2019)."""
     length, bands = power.shape
     pace, pitch = np.exp(chance.uniform(-1, 1, size=2) * [_PACE, _PITCH])
-    frames = _rows_at(normalised(power), np.arange(0, length - 1, pace))
-    frames = _rows_at(frames.T, np.arange(bands) * pitch).T.copy()
+    frames = rows_at(normalised(power), np.arange(0, length - 1, pace))
+    frames = rows_at(frames.T, np.arange(bands) * pitch).T.copy()
     for width in chance.integers(1 + int(_MASKED_BANDS * bands), size=2):
         start = chance.integers(bands - width)
         frames[:, start : start + width] = 0
@@ -57,9 +54,3 @@ def _background(power: Power) -> Power:
 
 def _noise(level: Power, frames: int, chance: Generator) -> Power:
     return level * chance.gamma(2, 1 / 2, (frames, len(level)))  # as a band's power flickers
-
-
-def _rows_at(rows: Floats, places: Power) -> Floats:
-    below, share = places.astype(int), (places % 1)[:, None]
-    low, high = rows.take(below, 0, mode="clip"), rows.take(below + 1, 0, mode="clip")
-    return np.asarray(low + share * (high - low), np.float32)

@@ -47,7 +47,7 @@ def personalize(
     """
     started = started or time.monotonic()
     seed = TrainOptions(minutes=minutes, seed=seed).seed
-    require_extra("train", "torch", "onnx")
+    require_extra("train", "torch")
     sources = None if files is None else as_paths(files)
     written = [] if output is None else [Path(output)]
     for path in written:

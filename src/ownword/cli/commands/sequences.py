@@ -1,0 +1,161 @@
+"""The commands that take each input as a whole: embedding, classifying and responding."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import ownword
+from ownword.api import load_kind
+from ownword.cli.commands.making import named_after, show_trained, with_progress
+from ownword.cli.output import note, report_failures, show, show_json
+from ownword.encoder import model as classifier
+from ownword.encoder.model import Classifier
+from ownword.errors import OwnwordError, require
+from ownword.inputs.audio import is_recording, recordings_among
+from ownword.inputs.examples import read_texts
+from ownword.inputs.spreadsheets import SUFFIXES, suffix_of
+from ownword.inputs.text import STANDARD_INPUT, lines_of, one_line, paths_matching, read_text
+from ownword.language import model as language
+from ownword.output import check_not_an_input, check_writable, write_atomically
+from ownword.responder import model as responder
+from ownword.runtime.session import Precision
+
+_NONE = "none of these"
+_TEXTS_AT_ONCE = 4096
+
+
+def embed(
+    files: list[Path],
+    output: Path | None,
+    model: Path | None,
+    precision: Precision,
+    as_json: bool,
+    pooling: str | None = None,
+    force: bool = False,
+    **reading: Any,
+) -> None:
+    """Write a vector for each line or recording."""
+    require(output or as_json, "say where the vectors go, with -o OUT.npy or --json")
+    if output:
+        check_not_an_input(output, [*files, *([model] if model else [])])
+        check_writable(output, replace=force)
+    loaded = load_kind(model, precision, language.KIND, classifier.KIND)
+    is_trained = isinstance(loaded, Classifier)
+    require(not (is_trained and pooling), "a classifier pools as it learnt to; leave out --pooling")
+    hears = is_trained and _hears(loaded)
+    inputs = recordings_among(files) if hears else _texts_in(files, reading)
+    vectors = loaded.embed(inputs, **({"pooling": pooling} if pooling else {}))
+    if output:
+        content = io.BytesIO()
+        np.save(content, vectors)
+        write_atomically(output, content.getvalue())
+        note(f"Wrote {len(vectors):,} vectors of {vectors.shape[1]} numbers to {output}.")
+    for given, vector in zip(inputs, vectors, strict=True) if as_json else []:
+        show_json({"file" if hears else "text": str(given), "vector": vector.tolist()})
+
+
+def train_classifier(
+    examples: Path, as_json: bool, output: Path | None = None, **options: Any
+) -> None:
+    """Learn to label texts or spoken commands."""
+    output = output or named_after(examples)
+    model = with_progress(ownword.train_classifier, examples=examples, output=output, **options)
+    show_trained(model, model.training, output, as_json)
+
+
+def classify(
+    inputs: list[str], model: Path, as_json: bool, threshold: float | None = None, **reading: Any
+) -> None:
+    """Label texts or spoken commands, or say that one is none of these."""
+    loaded: Classifier = load_kind(model, "int8", classifier.KIND)
+    hears, failures = _hears(loaded), []
+    loaded.classifications([], threshold=threshold)  # refuses a wrong one once, not for each file
+    for batch in _recordings(inputs) if hears else _texts(inputs, reading):
+        try:
+            results = loaded.classifications(batch, threshold=threshold)
+        except OwnwordError as error:
+            if not hears:
+                raise
+            failures.append(error)
+            continue
+        for given, result in zip(map(str, batch), results, strict=True):
+            label = _NONE if result.label is None else result.label
+            if as_json:
+                show_json({"file" if hears else "text": given, **asdict(result)})
+            else:
+                show(f"{label}\t{result.probability:.3f}\t{one_line(given)}")
+        sys.stdout.flush()  # a program at the other end may wait for each answer
+    report_failures(failures)
+
+
+def train_responder(
+    source: Path, as_json: bool, output: Path | None = None, **options: Any
+) -> None:
+    """Learn to reply to requests, translate, or spell out shorthand."""
+    output = output or named_after(source)
+    model = with_progress(ownword.train_responder, source=source, output=output, **options)
+    show_trained(model, model.training, output, as_json)
+
+
+def respond(text: str, model: Path, precision: Precision, as_json: bool, **options: Any) -> None:
+    """Write the reply to a request."""
+    loaded = load_kind(model, precision, responder.KIND)
+    for requests in _piped_lines() if text == "-" else [[text]]:
+        for request, reply in zip(requests, loaded.respond(requests, **options), strict=True):
+            if as_json:
+                show_json({"text": request, "reply": reply})
+            else:
+                show(reply)
+        sys.stdout.flush()
+
+
+def _hears(model: Classifier) -> bool:
+    kind = model.features.kind
+    require(kind != "vectors", "this model reads arrays of vectors; use it from Python")
+    return kind == "sound"
+
+
+def _recordings(names: list[str]) -> Iterator[list[Any]]:
+    paths = [path for name in names for path in paths_matching(name)]
+    return ([path] for path in recordings_among(paths))
+
+
+def _texts(given: list[str], reading: dict[str, Any]) -> Iterator[list[Any]]:
+    """Only what looks like a file's name is one, so a word is a text whatever files there are."""
+    for each in given:
+        has_suffix = suffix_of(Path(each)) in {".txt", *SUFFIXES} or is_recording(each)
+        is_file = os.path.isfile(each) and ("." in each or os.sep in each)
+        if each == "-":
+            yield from _piped_lines()
+        elif is_file or (has_suffix and " " not in each):
+            yield from _in_batches(_texts_in(paths_matching(each), reading))
+        else:
+            yield [each]
+
+
+def _texts_in(files: list[Path], reading: dict[str, Any]) -> list[Any]:
+    for path in files:
+        require(
+            not is_recording(path),
+            f"{path} is a recording, and this model reads text; give one trained on recordings",
+        )
+    return [text for path in files for text in read_texts(path, **reading)]
+
+
+def _piped_lines() -> Iterator[list[str]]:
+    """One at a time from a program or a person, and many from a file."""
+    lines = (line.rstrip("\r\n") for line in sys.stdin)
+    is_file = sys.stdin.seekable() and not sys.stdin.isatty()
+    return (
+        _in_batches(lines_of(read_text(STANDARD_INPUT))) if is_file else ([line] for line in lines)
+    )
+
+
+def _in_batches(texts: list[str]) -> Iterator[list[str]]:
+    return (texts[start : start + _TEXTS_AT_ONCE] for start in range(0, len(texts), _TEXTS_AT_ONCE))

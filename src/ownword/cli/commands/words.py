@@ -1,0 +1,120 @@
+"""The commands of a language model."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Unpack
+
+import ownword
+from ownword.api import load_language
+from ownword.cli.commands.making import named_after, show_saved, show_trained, with_progress
+from ownword.cli.describe import (
+    model_rows,
+    personal_rows,
+)
+from ownword.cli.output import show, show_json, show_table
+from ownword.inputs.reference import python_reference
+from ownword.inputs.text import STANDARD_INPUT, gather, lines_of, read_text
+from ownword.language.model import DecodingOptions, LanguageModel
+from ownword.profile.store import Profile
+from ownword.runtime.session import Precision
+
+
+def suggest(
+    text: str,
+    k: int,
+    phrase: bool,
+    model: Path | None,
+    precision: Precision,
+    profile: str | None,
+    as_json: bool,
+) -> None:
+    """Suggest whole words for the text so far."""
+    session = load_language(model, precision, profile).session()
+    is_piped = text == "-"
+    for typed in (line.rstrip("\r\n") for line in sys.stdin) if is_piped else [text]:
+        words = session.suggestions(typed, k)
+        rest = session.phrase(typed) if phrase or as_json else None
+        if as_json:
+            listed = [asdict(word) for word in words]
+            show_json({"text": typed, "suggestions": listed, "phrase": rest and asdict(rest)})
+        elif phrase:
+            show(rest.word if rest else "")
+        elif words or is_piped:
+            show((" " if is_piped else "\n").join(found.word for found in words))
+        sys.stdout.flush()  # a program at the other end waits for each answer
+
+
+def personalize(
+    files: list[Path], as_json: bool, output: Path | None = None, **options: Any
+) -> None:
+    """Adapt a model to one person's writing."""
+    output = output or named_after(files[0])
+    model = with_progress(ownword.personalize, files=files, output=output, **options)
+    show_saved(model, personal_rows(model), output, as_json, ", which holds private text")
+
+
+def learn(text: str, profile: str) -> None:
+    """Add a message's words to a profile."""
+    Profile(profile).learn(read_text(STANDARD_INPUT) if text == "-" else text)
+
+
+def forget(words: list[str], undo: bool, profile: str) -> None:
+    """Erase words from a profile, and never suggest them again."""
+    opened = Profile(profile)
+    for word in words:
+        (opened.allow if undo else opened.forget)(word)
+
+
+def train(files: list[Path], as_json: bool, output: Path | None = None, **options: Any) -> None:
+    """Train a language model on text files."""
+    output = output or named_after(files[0])
+    model = with_progress(ownword.train, files=files, output=output, **options)
+    show_trained(model, model.training, output, as_json)
+
+
+def generate(
+    model: Path | None,
+    precision: Precision,
+    prompt: str,
+    count: int,
+    as_json: bool,
+    **options: Unpack[DecodingOptions],
+) -> None:
+    """Write text, from a prompt or from nothing."""
+    loaded = LanguageModel.load(model, precision)
+    if count == 1 and not as_json:
+        for piece in loaded.stream(prompt, **options):
+            show(piece, end="")
+        show("")
+        return
+    for index, text in enumerate(loaded.generate(prompt, n=count, **options)):
+        if as_json:
+            show_json({"text": text})
+        else:
+            show(f"---\n{text}" if index and loaded.layout == "stream" else text)
+
+
+def score(
+    files: list[Path],
+    model: Path | None,
+    precision: Precision,
+    as_json: bool,
+    encoding: str | None = None,
+) -> None:
+    """Print each line's log-probability in nats. Higher is likelier."""
+    loaded = LanguageModel.load(model, precision)
+    lines = lines_of(gather(files, None, encoding))
+    for line, logprob in zip(lines, loaded.score(lines), strict=True):
+        if as_json:
+            show_json({"text": line, "logprob": logprob})
+        else:
+            show(f"{logprob:.4f}\t{line}")
+
+
+def demo(**options: Any) -> None:
+    """Train for 20 seconds on Python's own documentation, and print samples."""
+    model = with_progress(ownword.train, text=python_reference(), layout="lines", **options)
+    show_table(model_rows(model))
+    for sample in model.generate(n=5, temperature=0.6, max_tokens=80):
+        show("\n" + sample)

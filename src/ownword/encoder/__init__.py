@@ -1,0 +1,1 @@
+"""The encoder: vectors and labels for whole texts, recordings and other sequences."""

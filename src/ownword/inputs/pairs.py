@@ -1,0 +1,107 @@
+"""Requests with their replies: from two parallel files, from a table, or from memory."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from ownword.errors import require
+from ownword.inputs.table import Column, Table
+from ownword.inputs.text import PathLike, lines_of, one_line, read_text
+
+# A file of sources, with another of targets; a table; or the pairs themselves.
+Pairs = PathLike | Iterable[tuple[str, str]]
+
+MOST_CHARACTERS = 4000  # in a source or a target: attention's work grows with their product
+_SOURCE = Column(
+    "source",
+    ["source", "src", "request", "input", "prompt", "question", "query", "shorthand"],
+    "--source-column",
+)
+_TARGET = Column(
+    "target",
+    ["target", "tgt", "reply", "output", "response", "answer", "translation", "full_text"],
+    "--target-column",
+)
+
+log = logging.getLogger(__name__)
+
+
+class PairOptions(TypedDict, total=False):
+    source_column: str | int
+    target_column: str | int
+    sheet: str
+    encoding: str
+
+
+def read_pairs(
+    source: Pairs, target: PathLike | None, **options: Unpack[PairOptions]
+) -> list[tuple[str, str]]:
+    """A pair with an empty side is named and left out."""
+    if not isinstance(source, str | os.PathLike):
+        require(target is None, "give two files, or one list of pairs")
+        found = _given(source)
+    elif target is None:
+        found = _listed(Path(source), options)
+    else:
+        require(options.keys() <= {"encoding"}, "parallel files have no columns or sheets to name")
+        found = _parallel(Path(source), Path(target), options.get("encoding"))
+    pairs = []
+    for place, *sides in found:
+        request, reply = map(one_line, sides)
+        require(
+            max(len(request), len(reply)) <= MOST_CHARACTERS,
+            f"{place} has over {MOST_CHARACTERS:,} characters; split it into sentences",
+        )
+        if request and reply:
+            pairs.append((request, reply))
+        elif request or reply:
+            log.warning("Skipped: %s has no %s", place, "target" if request else "source")
+    require(pairs, "found no pairs; give some sources, each with its target")
+    return pairs
+
+
+def _parallel(source: Path, target: Path, encoding: str | None) -> Iterator[tuple[str, str, str]]:
+    sources, targets = (lines_of(read_text(path, encoding).rstrip()) for path in (source, target))
+    require(
+        len(sources) == len(targets),
+        f"{source} has {len(sources):,} lines and {target} has {len(targets):,}; "
+        "give one target for each source, on the same line",
+    )
+    for number, pair in enumerate(zip(sources, targets, strict=True), start=1):
+        yield f"line {number} of {source} and {target}", *pair
+
+
+def _listed(path: Path, options: PairOptions) -> Iterator[tuple[str, str, str]]:
+    table = Table(path, options.get("encoding"), options.get("sheet"))
+    source = _SOURCE.chosen(options.get("source_column"))
+    target = _TARGET.chosen(options.get("target_column"))
+    is_plain = (source, target) == (_SOURCE, _TARGET) and table.width == 2
+    if is_plain and not table.has_keys and not table.has(source, target):
+        source, target = _by_position(table)
+    for row in table.rows(source, target):
+        yield f"{path}, line {row.line},", row.cells["source"], row.cells["target"]
+
+
+def _by_position(table: Table) -> tuple[Column, Column]:
+    """One known heading settles both columns. With none, every row is a pair."""
+    source, target = _SOURCE.chosen(1), _TARGET.chosen(2)
+    first = list(table.rows(source, target)[0].cells.values())
+    if found := _SOURCE.places(first):
+        return _SOURCE, _TARGET.chosen(2 - found[0])
+    if found := _TARGET.places(first):
+        return _SOURCE.chosen(2 - found[0]), _TARGET
+    log.info(
+        'Taking "%s" and "%s" as the first source and target. If they are headings, name them '
+        "with --source-column and --target-column.",
+        *first,
+    )
+    return source, target
+
+
+def _given(pairs: Iterable[Any]) -> Iterator[tuple[str, str, str]]:
+    for number, pair in enumerate(pairs, start=1):
+        is_pair = isinstance(pair, tuple | list) and len(pair) == 2
+        require(is_pair, "give two files, a table, or a list of (source, target) pairs")
+        yield f"pair {number}", pair[0], pair[1]

@@ -1,0 +1,107 @@
+"""Cutting a table's file into cells, as a spreadsheet or a script saves it."""
+
+import csv
+import io
+import json
+import re
+import warnings
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from ownword.errors import OwnwordError, require, require_extra
+from ownword.inputs.archive import open_archive
+from ownword.inputs.text import clean, lines_of, read_text
+
+Records = list[tuple[int, list[str]]]  # the cells of each row, with the line that it ends on
+# One way to read a file. Given a number, it skims so many rows and overlooks their faults.
+Reading = Callable[[int | None], Records]
+
+SUFFIXES = {".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".xlsx"}
+_DELIMITERS = "\t,;|"
+
+
+def suffix_of(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def readings_of(path: Path, encoding: str | None) -> dict[str, Reading]:
+    """One for each sheet of a workbook, or for each mark that may separate the cells of a text."""
+    suffix = suffix_of(path)
+    require(suffix not in (".xls", ".ods", ".numbers"), f"cannot read {path}; save it as .xlsx")
+    if suffix == ".xlsx":
+        return {name: partial(_first, rows) for name, rows in _worksheets(path).items()}
+    text = read_text(path, encoding)
+    if "json" in suffix:
+        return {"": partial(_first, _json_objects(text, path))}
+    return {mark: partial(_delimited, text, mark, path) for mark in _DELIMITERS}
+
+
+def _first(records: Records, count: int | None) -> Records:
+    return records[:count]
+
+
+def _delimited(text: str, delimiter: str, path: Path, count: int | None) -> Records:
+    """In skimming, a quote that is never closed swallows the rows after it."""
+    records, is_strict = Records(), count is None
+    reader = csv.reader(
+        io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=is_strict
+    )
+    try:
+        for cells in islice(reader, count):
+            records.append((reader.line_num, cells))
+    except csv.Error as error:
+        if is_strict and delimiter == "\t":  # only spreadsheets quote between tabs
+            return [(number, line.split("\t")) for number, line in enumerate(lines_of(text), 1)]
+        line = records[-1][0] + 1 if records else 1
+        require(
+            not is_strict, f"{path}, line {line}, has a stray quotation mark ({error}); mend it"
+        )
+    return records
+
+
+def _json_objects(text: str, path: Path) -> Records:
+    """One on each line, or all in one list. Numbers stay as they were written."""
+    parse = partial(json.loads, parse_float=str, parse_int=str)
+    objects, number = {}, 1
+    try:
+        is_list = text.lstrip().startswith("[")
+        items: list[Any] = parse(text) if is_list else lines_of(text)
+        for number, item in enumerate(items, start=1):
+            objects[number] = {**(item if is_list else parse(item.strip() or "{}"))}
+    except (ValueError, TypeError, RecursionError) as error:
+        raise OwnwordError(f"{path}, line {number}, is not a JSON object; mend it") from error
+    header = list(dict.fromkeys(key for each in objects.values() for key in each))
+    return [(0, header)] + [
+        (number, ["" if each.get(key) is None else clean(str(each[key])) for key in header])
+        for number, each in objects.items()
+    ]
+
+
+def _worksheets(path: Path) -> dict[str, Records]:
+    require_extra("train", "openpyxl")
+    import openpyxl
+
+    with open_archive(path, "workbook"), path.open("rb") as file, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about styles and extensions, which hold no cells
+        book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+        sheets = {}
+        for sheet in book.worksheets:
+            if sheet.sheet_state == "visible":
+                sheet.reset_dimensions()  # some writers misstate them
+                rows = enumerate(sheet.iter_rows(), start=1)
+                sheets[sheet.title] = [(line, list(map(_shown, row))) for line, row in rows]
+    return sheets
+
+
+def _shown(cell: Any) -> str:
+    """What the spreadsheet shows, so that the number 7 in the format 000 is 007."""
+    value = cell.value
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float) and value % 1 == 0:
+        digits = len(cell.number_format) if re.fullmatch("0+", cell.number_format) else 0
+        return f"{int(value):0{digits}}"
+    return "" if value is None else clean(str(value).replace("_x000D_", ""))  # Excel's \r

@@ -1,0 +1,78 @@
+"""The encoder: a sequence of any length -> one vector -> a label.
+
+Batches are padded at the end. A recurrent layer reads the padding last, so it cannot affect
+what came before, and pooling leaves it out.
+"""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from ownword.networks.cells import CELLS, recur
+from ownword.networks.settings import CellKind, EncoderShape, Pooling
+
+
+class Reader(nn.Module):
+    """A recurrent layer that reads onward and, if bidirectional, another that reads back."""
+
+    def __init__(self, cell: CellKind, inputs: int, hidden: int, *, bidirectional: bool) -> None:
+        super().__init__()
+        self.onward = CELLS[cell].layer(inputs, hidden)
+        self.back = CELLS[cell].layer(inputs, hidden) if bidirectional else None
+
+    def forward(self, x: Tensor, lengths: Tensor) -> list[Tensor]:
+        """Each direction's states, (time, batch, hidden), in the order that it had them."""
+        states = [recur(self.onward, x)[0]]
+        return states + ([recur(self.back, backwards(x, lengths))[0]] if self.back else [])
+
+
+class ClassifierNetwork(nn.Module):
+    def __init__(self, shape: EncoderShape, dropout: float = 0.0) -> None:
+        super().__init__()
+        self.shape, self.dropout = shape, dropout
+        embedding = nn.Embedding if shape.reads_tokens else nn.Linear
+        self.embedding = embedding(shape.inputs, shape.embedding)
+        if shape.reads_tokens:
+            nn.init.normal_(self.embedding.weight, std=0.1)  # a rare token stays near nothing
+        self.reader = Reader(
+            shape.cell, shape.embedding, shape.hidden, bidirectional=shape.bidirectional
+        )
+        self.norm = nn.LayerNorm(shape.hidden)
+        self.output = nn.Linear(shape.hidden, shape.labels + 1)  # the last is "none of these"
+
+    def forward(self, inputs: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+        """(time, batch) tokens or (time, batch, features) -> vectors and logits, a row each."""
+        return self.from_embedded(self.embedding(inputs), lengths)
+
+    def from_embedded(self, x: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+        each_way = [pooled(h, lengths, self.shape.pooling) for h in self.reader(x, lengths)]
+        vectors = self.norm(torch.stack(each_way).sum(dim=0))
+        return vectors, self.output(F.dropout(vectors, self.dropout, self.training))
+
+
+def pooled(states: Tensor, lengths: Tensor, pooling: Pooling) -> Tensor:
+    """(time, batch, hidden) -> (batch, hidden)."""
+    time = _times(states)[..., None]
+    last = (lengths - 1)[:, None]
+    if pooling == "final":
+        return (states * (time == last)).sum(dim=0)
+    if pooling == "mean":
+        return (states * (time <= last)).sum(dim=0) / lengths[:, None]
+    return (states - 2.0 * (time > last)).max(dim=0).values  # states lie between -1 and 1
+
+
+def backwards(x: Tensor, lengths: Tensor) -> Tensor:
+    """Each sequence reversed, with its padding still at the end."""
+    time = _times(x)
+    order = torch.where(time < lengths, lengths - 1 - time, time)
+    rows = order * x.shape[1] + torch.arange(x.shape[1])
+    return x.flatten(0, 1).index_select(0, rows.flatten()).view_as(x)
+
+
+def within(x: Tensor, lengths: Tensor) -> Tensor:
+    """(time, batch): false for padding."""
+    return _times(x) < lengths
+
+
+def _times(x: Tensor) -> Tensor:
+    return torch.arange(x.shape[0])[:, None]

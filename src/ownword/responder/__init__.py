@@ -1,0 +1,1 @@
+"""The responder: an encoder-decoder that writes a reply to a request."""

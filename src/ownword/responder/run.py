@@ -1,0 +1,85 @@
+"""One training run, from pairs to a saved responder."""
+
+import logging
+import zlib
+from dataclasses import replace
+from itertools import chain
+
+import torch
+
+from ownword.inputs.sentences import SentenceTokenizer
+from ownword.modelfile import Arrays, halved
+from ownword.networks.cells import CELLS
+from ownword.networks.responder import ResponderNetwork
+from ownword.responder.model import Responder
+from ownword.responder.plan import make_plan
+from ownword.responder.task import Pair, Replying, responder_graphs
+from ownword.responder.train import ResponderOptions
+from ownword.training.batches import LikeLengths
+from ownword.training.fitting import fingerprint, fit
+from ownword.training.hardware import training_speed
+from ownword.training.job import Job
+from ownword.training.loop import Record
+
+Texts = list[tuple[str, str]]
+
+_FEWEST_TO_SPARE = 5000  # sources; in a smaller table, each pair is likely to be wanted
+_HELD_OUT, _MOST_HELD_OUT = 0.01, 300
+_CLOSING_CHECKS = 5  # the last check, and searching for replies, which takes some times as long
+
+log = logging.getLogger(__name__)
+
+
+def trained(pairs: Texts, options: ResponderOptions, job: Job) -> Responder:
+    learnt, held_out = _divided(pairs)
+    log.info(f"Learning from {len(learnt):,} pairs, and holding out {len(held_out):,}.")
+    judged = held_out or learnt[:: 1 + len(learnt) // 50]
+    sources, targets = zip(*learnt, strict=True)
+    kind = options.tokens or "subword"
+    # If no source has a capital, one in a request would only make a known word unknown.
+    is_lower = all(text == text.lower() for text in sources)
+    source = SentenceTokenizer.learn(sources, kind, folds_case=is_lower)
+    target = SentenceTokenizer.learn(targets, kind, folds_case=False)
+
+    def encoded(texts: Texts) -> list[Pair]:
+        requests, replies = zip(*texts, strict=True)
+        return list(zip(source.encode(requests), target.encode(replies), strict=True))
+
+    examples = encoded(learnt)
+    lengths = [max(map(len, pair)) for pair in examples]
+    work = job.earlier.get("work") or _work(options, job)
+    plan = make_plan(options, lengths, (len(source), len(target)), work)
+    torch.manual_seed(job.seed)
+    network = ResponderNetwork(plan.shape, plan.dropout)
+    longest = max(len(reply) for _, reply in examples)
+    untrained = Responder(plan.shape, source, target, longest, {}, responder_graphs(network))
+    batches = LikeLengths(lengths, plan.batch, job.seed)
+
+    def sample(weights: Arrays) -> str:
+        return replace(untrained, weights=weights).respond(judged[0][0], greedy=True)
+
+    def finish(weights: Arrays, record: Record) -> Responder:
+        model = replace(untrained, weights=halved(weights))
+        report = record.report(
+            job.seed, batches.per_epoch, len(learnt), len(held_out), model.evaluate(judged).bleu
+        )
+        return replace(model, training=report)
+
+    task = Replying(network, examples, batches, encoded(judged), sample)
+    settings = (plan.shape, plan.dropout, plan.recipe.steps, job.seed)
+    notes = {"inputs": fingerprint(settings, chain(*examples)), "work": work}
+    return fit(task, plan.recipe, job, notes, finish, _CLOSING_CHECKS)
+
+
+def _work(options: ResponderOptions, job: Job) -> float:
+    if not (seconds := job.seconds_left):
+        return 0.0
+    return seconds * training_speed(CELLS[options.cell or "lstm"].layer)
+
+
+def _divided(pairs: Texts) -> tuple[Texts, Texts]:
+    """All the pairs of one source go to the same side."""
+    sources = sorted({source for source, _ in pairs}, key=lambda s: (zlib.crc32(s.encode()), s))
+    count = min(round(_HELD_OUT * len(sources)), _MOST_HELD_OUT)
+    held = set(sources[:count] if len(sources) >= _FEWEST_TO_SPARE else [])
+    return [p for p in pairs if p[0] not in held], [p for p in pairs if p[0] in held]

@@ -1,0 +1,69 @@
+"""A request to learn from examples, checked before PyTorch is imported."""
+
+import os
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from ownword.errors import require, require_extra
+from ownword.inputs.text import PathLike
+from ownword.output import check_not_an_input
+from ownword.training.destination import Destination
+from ownword.training.options import Options
+from ownword.training.settings import Progress
+
+_CLOSING_SECONDS = 1.5  # to finish a step, save and let Python exit
+
+
+def destination_for(
+    output: PathLike | None, inputs: Iterable[object], *, resume: bool, force: bool
+) -> Destination | None:
+    """Where a run will write, if anywhere. Those of `inputs` that are paths are protected."""
+    require(output or not resume, "resuming needs the output path of the unfinished run")
+    if output is None:
+        return None
+    paths = [Path(each) for each in inputs if isinstance(each, str | os.PathLike)]
+    check_not_an_input(Path(output), paths)
+    return Destination(Path(output), resume=resume, force=force)
+
+
+@dataclass(frozen=True)
+class Job:
+    started: float  # on the monotonic clock
+    minutes: float | None  # None when the epochs are set
+    seed: int
+    destination: Destination | None
+    on_progress: Callable[[Progress], None]
+    earlier: dict[str, Any]  # what the run to resume noted, if there is one
+
+    @classmethod
+    def checked(
+        cls,
+        options: Options,
+        default_minutes: float,
+        destination: Destination | None,
+        on_progress: Callable[[Progress], None] | None,
+        started: float,
+    ) -> Self:
+        require_extra("train", "torch")
+        checkpoint = destination and destination.resumed
+        earlier = checkpoint.description if checkpoint else {}
+        minutes = options.minutes or earlier.get("minutes") or default_minutes
+        return cls(
+            started,
+            None if options.epochs else minutes,
+            options.seed or 0,
+            destination,
+            on_progress or (lambda _: None),
+            earlier,
+        )
+
+    @property
+    def deadline(self) -> float | None:
+        return self.minutes and self.started + 60 * self.minutes - _CLOSING_SECONDS
+
+    @property
+    def seconds_left(self) -> float | None:
+        return self.deadline and max(self.deadline - time.monotonic(), 1.0)
