@@ -8,7 +8,7 @@ import pytest
 from speech import save_wav, whistled
 
 from ownword import OwnwordError
-from ownword.inputs.examples import read_examples
+from ownword.inputs.examples import read_examples, read_texts
 from ownword.inputs.pairs import read_pairs
 
 EXAMPLES = [("Yes, café", "NA"), ("1.50", "007"), ("no; never", "None")]
@@ -47,8 +47,8 @@ def workbook(path, **sheets):
             "utf-16",
         ),
         (
-            'sep=,\nText,,\n,utterance,intent\n0,"Yes, café",NA\n,utterance,intent\n1,1.50,007\n'
-            "2,no; never,None",
+            'sep=,\nText,,\n,utterance,intent\n0,"Yes, café",NA\n,\ufeffUtterance,intent,\n'
+            "1,1.50,007\n2,no; never,None",
             "utf-8-sig",
         ),
     ],
@@ -84,6 +84,7 @@ def test_a_workbook_gives_what_its_cells_show(tmp_path):
             "--input-column and --label-column",
             {"input_column": "A", "label_column": 2},
         ),
+        ("x;hi", "by heading", {"input_column": 2, "label_column": 1}),
         ("x,hi", "by heading or number", {"input_column": 2, "label_column": "1"}),
         ("text,label,Intent\nhi,y,x", "label and Intent; .* --label-column", {"label_column": 3}),
         ("text,text,label\nho,hi,x", "choose one with --input-column", {"input_column": 2}),
@@ -100,6 +101,8 @@ def test_ambiguous_columns_name_the_option_that_settles_them(tmp_path, content, 
     ("name", "content", "message"),
     [
         ("t.csv", "text,label\nyes, please,x", "line 2, has more cells than headings"),
+        ("t.csv", 'text,label\n"hi,a\nbye,b\n6 foot 2",c', "line 4, closes a quotation"),
+        ("t.json", '[\n{"text": "a"},\n{]', "line 3, is not"),
         ("t.csv", "text,label\n", "has no rows below its headings"),
         ("t.xlsx", "text,label\nhi,x", "is not a workbook file"),
         ("t.xls", "anything", "save it as .xlsx"),
@@ -110,6 +113,17 @@ def test_ambiguous_columns_name_the_option_that_settles_them(tmp_path, content, 
 def test_a_faulty_table_is_refused(tmp_path, name, content, message):
     with pytest.raises(OwnwordError, match=message):
         examples(saved(tmp_path, content, name))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options"),
+    [
+        ("t.csv", 'text\nhello; there\n"Hi,\nyou"', {}),
+        ("t.txt", 'id\ttext\n1\thello; there\n2\t"Hi,\nyou"', {"input_column": 2}),
+    ],
+)
+def test_a_column_of_texts(tmp_path, name, content, options):
+    assert read_texts(saved(tmp_path, content, name), **options) == ["hello; there", "Hi,\nyou"]
 
 
 def test_a_row_that_lacks_a_cell_is_named(tmp_path, caplog):
@@ -125,7 +139,9 @@ def test_recordings_are_labelled_by_folder_text_or_table(tmp_path):
     clips = [save_wav(tmp_path / name / "1.wav", whistled(name)) for name in ("blue", "red")]
     assert examples(tmp_path) == [(clips[0], "blue"), (clips[1], "red")]
     clips[0].with_suffix(".txt").write_text("sky")
-    assert examples(tmp_path) == [(clips[0], "sky")]
+    assert examples(tmp_path) == [(clips[0], "blue"), (clips[1], "red")]
+    clips[1].with_suffix(".txt").write_text("rose")
+    assert examples(tmp_path) == [(clips[0], "sky"), (clips[1], "rose")]
     saved(tmp_path, "file_name,text,split\nblue/1.wav,a,test\nred\\1.wav,b,train", "metadata.csv")
     assert examples(tmp_path, split="train") == [(clips[1], "b")]
     table = saved(tmp_path, "file_name,text,label\nblue/1.wav,a,x")
@@ -140,6 +156,8 @@ def test_recordings_are_labelled_by_folder_text_or_table(tmp_path):
         'source,target\n"hi, you",hello\nty,"thank you, dear"',
         "Replies\n\nid;Reply;Request\n1;hello;hi, you\n;;\n2;thank you, dear;ty",
         "hi, you\thello\nty\tthank you, dear\n",
+        "hi, you;hello\nty;thank you, dear\n",
+        "\tshorthand\tmeaning\n\thi, you\thello\n\tty\tthank you, dear",
         "Full text\tshort\nhello\thi, you\nthank you, dear\tty",
     ],
 )

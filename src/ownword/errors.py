@@ -15,6 +15,11 @@ def require(condition: object, message: str) -> None:
         raise OwnwordError(message)
 
 
+def flag_of(option: str) -> str:
+    """A keyword argument as the command line spells it."""
+    return "--" + option.replace("_", "-")
+
+
 def require_extra(extra: str, *modules: str) -> None:
     """Name the extra to install when one of its modules is missing."""
     for module in modules:

@@ -1,26 +1,31 @@
 """Turning each kind of input into the sequence that the encoder reads."""
 
+import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ownword.errors import OwnwordError, require, require_extra
 from ownword.inputs.audio import Audio, read_sound
-from ownword.inputs.examples import InputKind
+from ownword.inputs.examples import Example, InputKind
 from ownword.inputs.mel import HOP, Power, mel_power
 from ownword.inputs.sentences import SentenceTokenizer
 from ownword.runtime.sequences import Sequences
 from ownword.runtime.stepper import Floats
+
+Result = TypeVar("Result")
 
 BANDS = 40
 _FRAMES_A_STEP = 3
 _MOST_SECONDS, _MOST_VECTORS = 60, 100_000
 _RANGE = 1e-5  # of power below the peak; anything fainter is alike
 _MARGIN = 5  # frames kept on each side of a sound
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -120,6 +125,19 @@ def vectors_of(given: Any) -> NDArray[np.float64]:
     require(np.isfinite(vectors).all(), f"a sequence holds NaN or infinity; {advice}")
     require(len(vectors) <= _MOST_VECTORS, f"a sequence has over {_MOST_VECTORS:,} steps; split it")
     return vectors
+
+
+def readable(examples: Sequence[Example], read: Callable[[Audio], Result]) -> dict[Example, Result]:
+    """A recording that cannot be read is named and left out."""
+    if not all(isinstance(example.input, np.ndarray) for example in examples):
+        require_extra("voice", "av")
+    results = {}
+    for example in examples:
+        try:
+            results[example] = read(example.input)
+        except OwnwordError as error:
+            log.warning("Skipped: %s", error)
+    return results
 
 
 def power_of(audio: Audio) -> Power:

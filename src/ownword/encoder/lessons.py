@@ -4,7 +4,6 @@ import logging
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
@@ -19,10 +18,11 @@ from ownword.encoder.features import (
     VectorFeatures,
     frames_of,
     power_of,
+    readable,
     vectors_of,
 )
 from ownword.encoder.variation import varied
-from ownword.errors import OwnwordError, require
+from ownword.errors import require
 from ownword.inputs.examples import Example
 from ownword.inputs.tokenizers import END, Tokenizer, TokenKind
 from ownword.modelfile import Arrays
@@ -78,6 +78,11 @@ class Lessons(ABC):
         numbers = {label: number for number, label in enumerate(self.labels)}
         self.targets = np.array([numbers[example.label] for example in examples], np.int64)
 
+    @property
+    def lengths(self) -> list[int]:
+        """As they are learnt from."""
+        return list(map(len, self.sequences))
+
     @abstractmethod
     def batch(self, rows: Rows, decoys: int, chance: Generator) -> Sequences:
         """These examples, perhaps varied, and then so many decoys."""
@@ -104,6 +109,10 @@ class TextLessons(Lessons):
         own = {sequence.tobytes() for sequence in self.sequences}
         self._decoys = [ids for ids in features(made) if ids.tobytes() not in own]
 
+    @property
+    def lengths(self) -> list[int]:
+        return [min(length, _LONGEST_TEXT) for length in super().lengths]
+
     def batch(self, rows: Rows, decoys: int, chance: Generator) -> Sequences:
         batch = []
         for ids in map(self.sequences.__getitem__, rows):
@@ -120,14 +129,11 @@ class SoundLessons(Lessons):
 
     def __init__(self, examples: Sequence[Example]) -> None:
         powers = {}
-        for example in examples:
-            try:
-                power = power_of(example.input)
-                name = example.input if isinstance(example.input, Path) else example.name
-                require(power.max() > power.min(), f"{name} is silent")
+        for example, power in readable(examples, power_of).items():
+            if power.max() > power.min():
                 powers[example] = power
-            except OwnwordError as error:
-                log.warning("Skipped: %s", error)
+            else:
+                log.warning("Skipped: %s is silent", example.name)
         lost = {example.label for example in examples} - {example.label for example in powers}
         require(not lost, f"no recording of {', '.join(sorted(lost))} can be used; record it again")
         super().__init__(list(powers))

@@ -1,14 +1,14 @@
 """A trained classifier: what `ownword.load` and `ownword.train_classifier` return."""
 
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self, Unpack
 
 import numpy as np
 
 from ownword.encoder.calibration import log_softmax
 from ownword.encoder.evaluation import Accuracy, Classification, accuracy_of
-from ownword.encoder.features import FEATURES, Features
+from ownword.encoder.features import FEATURES, Features, readable
 from ownword.errors import require
 from ownword.inputs.examples import ExampleOptions, Labelled, kind_of_input, read_examples
 from ownword.modelfile import FORMAT_VERSION, Arrays, Graph, ModelFile
@@ -88,8 +88,14 @@ class Classifier(Saved):
         require(
             kind == own, f"this model classifies {own}, and the examples are {kind}; give {own}"
         )
-        results = self.classifications([example.input for example in found], threshold=threshold)
-        return accuracy_of(results, [example.label for example in found])
+        judge = partial(self.classifications, threshold=threshold)
+        if kind != "sound":
+            results = judge([example.input for example in found])
+            return accuracy_of(results, [example.label for example in found])
+        judge([])  # so that a wrong threshold is not taken for a bad recording
+        heard = readable(found, lambda audio: judge(audio)[0])
+        require(heard, "none of the recordings can be read; give others")
+        return accuracy_of(list(heard.values()), [example.label for example in heard])
 
     def info(self) -> dict[str, Any]:
         return {

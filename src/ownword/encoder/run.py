@@ -13,7 +13,7 @@ from ownword.encoder.train import ClassifierOptions
 from ownword.modelfile import Arrays, Graph, halved, under
 from ownword.networks.encoder import ClassifierNetwork
 from ownword.networks.language import TIED_INPUT_SCALE
-from ownword.networks.settings import EncoderShape
+from ownword.networks.settings import CAUTION, EncoderShape
 from ownword.runtime.sequences import Sequences
 from ownword.runtime.stepper import Floats
 from ownword.training.export import export
@@ -47,16 +47,16 @@ def trained(
     def logits(weights: Arrays, sequences: Sequences) -> Floats:
         return replace(untrained, weights=weights).logits(sequences)
 
-    length = sum(map(len, lessons.sequences)) / count
-    batch = min(round(1.25 * math.sqrt(count)), _LARGEST_BATCH, int(_MOST_STEPS_A_BATCH / length))
-    task = Labelling(network, lessons, max(batch, _SMALLEST_BATCH), job.seed, logits)
+    affordable = max(_MOST_STEPS_A_BATCH * count // sum(lessons.lengths), 1)
+    batch = min(max(round(1.25 * math.sqrt(count)), _SMALLEST_BATCH), _LARGEST_BATCH, affordable)
+    task = Labelling(network, lessons, batch, job.seed, logits)
     per_epoch = task.late[1].per_epoch
     steps = (
         per_epoch * options.epochs
         if options.epochs
         else max(per_epoch * manner.epochs, manner.steps)
     )
-    caution = 0.4 if shape.cell == "rnn" else 1.0
+    caution = CAUTION[shape.cell]
     rate = options.learning_rate or manner.rate * caution
     recipe = Recipe(steps, _CHECKS, rate, other_share=1.0, weight_decay=0.0 if base else 0.1)
 

@@ -18,7 +18,7 @@ from ownword.networks.encoder import ClassifierNetwork
 from ownword.runtime.sequences import Sequences
 from ownword.runtime.stepper import Floats
 from ownword.training.batches import LikeLengths, padded
-from ownword.training.loop import Task
+from ownword.training.loop import Task, hopeless_among
 
 _SMOOTHING = 0.1  # of the labels; it also keeps a fit on one scale, however long the run
 _HELD_OUT, _MOST_HELD_OUT = 0.15, 1000
@@ -42,15 +42,15 @@ class Labelling(Task):
         super().__init__()
         self.network, self.lessons, self.seed, self.logits = network, lessons, seed, logits
         self.drop = UnitDropout(0.1)
-        everything = np.arange(len(lessons.targets))
+        everything, lengths = np.arange(len(lessons.targets)), lessons.lengths
         self.held_out = _held_out(lessons)
         self.judged = self.held_out if len(self.held_out) else everything[:_MOST_HELD_OUT]
         self.early, self.late = (
-            (rows, LikeLengths([len(lessons.sequences[row]) for row in rows], batch, seed))
+            (rows, LikeLengths([lengths[row] for row in rows], batch, seed))
             for rows in (np.setdiff1d(everything, self.held_out), everything)
         )
         self.verdict: Tensor = nn.Buffer(torch.zeros(3))  # the loss, temperature and accuracy
-        self.hopeless_loss = 10 + 3 * math.log(len(lessons.labels) + 1)
+        self.hopeless_loss = hopeless_among(len(lessons.labels) + 1)
 
     def matrices(self) -> list[Tensor]:
         return [weight for weight in self.network.reader.parameters() if weight.ndim == 2]

@@ -9,15 +9,15 @@ from typing import Any, Literal, TypedDict, Unpack
 
 import numpy as np
 
-from ownword.errors import require
-from ownword.inputs.audio import is_recording, recordings_within
+from ownword.errors import OwnwordError, flag_of, require
+from ownword.inputs.audio import is_recording
 from ownword.inputs.recordings import (
     FILE_NAME,
     TRANSCRIPT,
     find_clips,
-    holds_recordings,
     listed_clips,
     table_of,
+    with_text_files,
 )
 from ownword.inputs.spreadsheets import SUFFIXES, suffix_of
 from ownword.inputs.table import Choice, Column, Row, Table, choices_of
@@ -71,8 +71,8 @@ def read_examples(labelled: Labelled, **options: Unpack[ExampleOptions]) -> list
     if path and (table := table_of(path) if path.is_dir() else path):
         found = _listed(table, options)
     else:
-        flag = "--" + next(iter(options), "").replace("_", "-")
-        require(not options, f"{flag} goes with a table; leave it out")
+        for name in options:
+            raise OwnwordError(f"{flag_of(name)} goes with a table; leave it out")
         found = _in_folder(path) if path else _given(labelled)
     examples = []
     for example in found:
@@ -91,7 +91,7 @@ def read_examples(labelled: Labelled, **options: Unpack[ExampleOptions]) -> list
 def read_texts(path: Path, **options: Unpack[ExampleOptions]) -> list[str]:
     """A table's column of texts, or the lines of any other file."""
     encoding = options.get("encoding")
-    if suffix_of(path) not in SUFFIXES:
+    if suffix_of(path) not in SUFFIXES and options.keys() <= {"encoding"}:
         return lines_of(gather(path, None, encoding))
     table = Table(path, encoding, options.get("sheet"))
     return [row.cells["input"] for row in table.rows(TEXT.chosen(options.get("input_column")))]
@@ -116,8 +116,9 @@ def _listed(path: Path, options: ExampleOptions) -> Iterator[Example]:
     else:
         inputs = [row.cells["input"] for row in rows]
     for row, each in zip(rows, inputs, strict=True):
-        place = f"{path}, line {row.line},"
-        yield Example(place, row.cells["input"] and each, one_line(row.cells["label"]))
+        is_whole_clip = isinstance(each, Path) and all(row.cells.values())
+        name = str(each) if is_whole_clip else f"{path}, line {row.line},"
+        yield Example(name, row.cells["input"] and each, one_line(row.cells["label"]))
 
 
 def _names_recordings(rows: list[Row]) -> bool:
@@ -125,11 +126,12 @@ def _names_recordings(rows: list[Row]) -> bool:
 
 
 def _in_folder(folder: Path) -> Iterator[Example]:
-    """A label is the text beside a recording, or else the name of the folder that it is in."""
-    if holds_recordings(folder):
+    """Labels are the texts beside the recordings, if most have one, or their folders' names."""
+    texts = with_text_files(folder)
+    if 2 * sum(map(bool, texts.values())) > len(texts):
         yield from (Example(clip.name, clip.audio, clip.text) for clip in find_clips(folder))
         return
-    for path in recordings_within(folder):
+    for path in texts:
         parts = path.relative_to(folder).parts
         yield Example(str(path), path, one_line(parts[0]) if len(parts) > 1 else "")
 
@@ -142,6 +144,8 @@ def _given(pairs: Any) -> Iterator[Example]:
     for number, (given, label) in enumerate(pairs, start=1):
         if are_files or isinstance(given, os.PathLike):
             given = Path(given)
+        elif given is None or isinstance(given, float):  # as pandas marks a missing text
+            given = ""
         yield Example(f"example {number}", given, label_of(label))
 
 

@@ -63,7 +63,9 @@ def read_pairs(
 
 
 def _parallel(source: Path, target: Path, encoding: str | None) -> Iterator[tuple[str, str, str]]:
-    sources, targets = (lines_of(read_text(path, encoding).rstrip()) for path in (source, target))
+    sources, targets = (lines_of(read_text(path, encoding)) for path in (source, target))
+    if len(sources) != len(targets):  # editors differ in the blank lines that they leave at the end
+        sources, targets = (lines_of("\n".join(lines).rstrip()) for lines in (sources, targets))
     require(
         len(sources) == len(targets),
         f"{source} has {len(sources):,} lines and {target} has {len(targets):,}; "
@@ -85,19 +87,16 @@ def _listed(path: Path, options: PairOptions) -> Iterator[tuple[str, str, str]]:
 
 
 def _by_position(table: Table) -> tuple[Column, Column]:
-    """One known heading settles both columns. With none, every row is a pair."""
-    source, target = _SOURCE.chosen(1), _TARGET.chosen(2)
-    first = list(table.rows(source, target)[0].cells.values())
-    if found := _SOURCE.places(first):
-        return _SOURCE, _TARGET.chosen(2 - found[0])
-    if found := _TARGET.places(first):
-        return _SOURCE.chosen(2 - found[0]), _TARGET
+    """The left one is the source, unless a known heading says otherwise."""
+    left, right = table.filled_columns()
+    first = table.first_row(_SOURCE.chosen(left), _TARGET.chosen(right))
+    if right - 1 in _SOURCE.places(first) or left - 1 in _TARGET.places(first):
+        left, right = right, left
     log.info(
-        'Taking "%s" and "%s" as the first source and target. If they are headings, name them '
-        "with --source-column and --target-column.",
-        *first,
+        f"Taking column {left} of {table.path} for sources and {right} for targets; "
+        "--source-column and --target-column override this."
     )
-    return source, target
+    return _SOURCE.chosen(left), _TARGET.chosen(right)
 
 
 def _given(pairs: Iterable[Any]) -> Iterator[tuple[str, str, str]]:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ownword.errors import require
-from ownword.inputs.audio import SUFFIXES, Audio, is_recording, recordings_within
+from ownword.inputs.audio import Audio, is_recording, recordings_within
 from ownword.inputs.dates import date_in, dates_of
 from ownword.inputs.table import Choice, Column, Row, Table, choices_of
 from ownword.inputs.text import NotTextError, files_within, one_line, read_text
@@ -70,7 +70,7 @@ def holds_recordings(path: Path) -> bool:
     """With texts. A stray recording among documents does not count."""
     if not os.path.isdir(path):
         return path.name.lower() in _TABLES
-    pairs = _with_text_files(path)
+    pairs = with_text_files(path)
     return bool(pairs and (table_of(path) or any(pairs.values())))
 
 
@@ -93,13 +93,11 @@ def listed_clips(table: Path, rows: list[Row], *, dated: bool = False) -> Iterat
     for row, date in zip(rows, dates, strict=True):
         name, text = row.cells["file_name"].replace("\\", "/"), row.cells["text"]
         place, path = f"{table}, line {row.line}", table.parent / name
-        has_swallowed_rows = any(suffix in text.partition("\n")[2].lower() for suffix in SUFFIXES)
-        require(not has_swallowed_rows, f"{place}, closes a quotation from an earlier row; mend it")
         path = path if os.path.exists(path) else on_disk().get(_folded(path), path)
         yield Clip(str(path) if name else place, path, one_line(text), date or date_in(name), table)
 
 
-def _with_text_files(folder: Path) -> dict[Path, Path | None]:
+def with_text_files(folder: Path) -> dict[Path, Path | None]:
     found = files_within(folder)
     files, pairs = {_folded(path): path for path in found}, {}
     for path in filter(is_recording, found):
@@ -111,7 +109,7 @@ def _with_text_files(folder: Path) -> dict[Path, Path | None]:
 
 
 def _beside(folder: Path) -> Iterator[Clip]:
-    for path, file in _with_text_files(folder).items():
+    for path, file in with_text_files(folder).items():
         try:
             text = one_line(read_text(file)) if file else ""
         except NotTextError as error:

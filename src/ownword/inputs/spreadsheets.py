@@ -20,7 +20,7 @@ Records = list[tuple[int, list[str]]]  # the cells of each row, with the line th
 Reading = Callable[[int | None], Records]
 
 SUFFIXES = {".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".xlsx"}
-_DELIMITERS = "\t,;|"
+_DELIMITERS = "\t;|,"  # the likeliest to be part of a text comes last
 
 
 def suffix_of(path: Path) -> str:
@@ -52,26 +52,48 @@ def _delimited(text: str, delimiter: str, path: Path, count: int | None) -> Reco
     try:
         for cells in islice(reader, count):
             records.append((reader.line_num, cells))
+            require(
+                not (is_strict and _has_swallowed_rows(cells, delimiter)),
+                f"{path}, line {reader.line_num}, closes a quotation from an earlier row; mend it, "
+                "or save the table as .xlsx",
+            )
     except csv.Error as error:
+        line = records[-1][0] + 1 if records else 1
+        require(
+            "limit" not in str(error) or not is_strict,
+            f"{path}, line {line}, has a cell of over {csv.field_size_limit():,} characters, or a "
+            "stray quotation mark; mend it",
+        )
         if is_strict and delimiter == "\t":  # only spreadsheets quote between tabs
             return [(number, line.split("\t")) for number, line in enumerate(lines_of(text), 1)]
-        line = records[-1][0] + 1 if records else 1
         require(
             not is_strict, f"{path}, line {line}, has a stray quotation mark ({error}); mend it"
         )
     return records
 
 
+def _has_swallowed_rows(cells: list[str], delimiter: str) -> bool:
+    """Whether a cell has a row's worth of marks for each line break, set as no prose sets them."""
+    mark = re.escape(delimiter)
+    return any(
+        len(re.findall(rf"(?<!\d){mark}\S|{mark}[^\d\s]", cell))
+        >= cell.count("\n") * (len(cells) - 1)
+        > 0
+        for cell in cells
+        if "\n" in cell
+    )
+
+
 def _json_objects(text: str, path: Path) -> Records:
     """One on each line, or all in one list. Numbers stay as they were written."""
     parse = partial(json.loads, parse_float=str, parse_int=str)
-    objects, number = {}, 1
+    objects, number, is_list = {}, 1, text.lstrip().startswith("[")
     try:
-        is_list = text.lstrip().startswith("[")
         items: list[Any] = parse(text) if is_list else lines_of(text)
         for number, item in enumerate(items, start=1):
             objects[number] = {**(item if is_list else parse(item.strip() or "{}"))}
     except (ValueError, TypeError, RecursionError) as error:
+        number = getattr(error, "lineno", number) if is_list else number
         raise OwnwordError(f"{path}, line {number}, is not a JSON object; mend it") from error
     header = list(dict.fromkeys(key for each in objects.values() for key in each))
     return [(0, header)] + [

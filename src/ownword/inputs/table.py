@@ -1,5 +1,6 @@
 """Finding the columns of a table. They may be in any order and case, and below a title."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -14,6 +15,8 @@ Choices = dict[str, list[str]]  # those values, by column
 
 _MOST_TITLE_ROWS = 50
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Column:
@@ -27,7 +30,7 @@ class Column:
             return self
         if str(choice).isdecimal():
             require(int(choice) > 0, f"{self.option} counts columns from 1")
-            return replace(self, headings=[], number=int(choice))
+            return replace(self, number=int(choice))
         return replace(self, headings=_headings([str(choice)]))
 
     def places(self, cells: list[str]) -> list[int]:
@@ -71,15 +74,30 @@ class Table:
         """How many cells most rows have, for a table whose headings are unknown."""
         return max(map(_usual_width, self._tops.values()), default=(0, 0))[1]
 
+    def first_row(self, *columns: Column) -> list[str]:
+        return _from_first_row(self._tops[self._fitting(columns)], columns)[0][1]
+
+    def filled_columns(self) -> list[int]:
+        """The numbers of those that most rows use."""
+        top = max(self._tops.values(), key=_usual_width)
+        used = Counter(at for _, cells in top for at, cell in enumerate(cells, 1) if cell.strip())
+        return sorted(at for at, _ in used.most_common(self.width))
+
     def rows(
         self, *required: Column, optional: Sequence[Column] = (), only: Choices | None = None
     ) -> list[Row]:
         """Empty rows are left out. With `only`, so are those with other values."""
-        records = _from_first_row(self._readings[self._fitting(required)](None), required)
+        everything = self._readings[self._fitting(required)](None)
+        records = _from_first_row(everything, required)
         require(records, self._lacking(required))
-        first, has_header = records[0][1], self.has_keys or not all(c.number for c in required)
+        start, first = records[0]
         filters = [Column(name, [name]) for name in only or {}]
-        places = self._places(first, [*required, *optional, *filters])
+        places, headings = self._places(first, [*required, *optional, *filters]), _headings(first)
+        has_header = self.has_keys or any(headings[places[c.name]] in c.headings for c in required)
+        if not has_header:
+            log.info(f"{self.path} is read from line {start}; if that has headings, name them.")
+        elif _usual_width(everything[: -len(records)])[1] >= _usual_width(records[:1])[1] > 0:
+            log.warning(f"{self.path} has headings on line {start}; the rows above are left out.")
         rows = []
         for line, cells in records:
             require(
@@ -87,8 +105,11 @@ class Table:
                 f"{self.path}, line {line}, has more cells than "
                 f"{'headings' if has_header else 'the first row'}; put quotes around its text",
             )
-            if "".join(cells).strip() and not (has_header and cells == first):
-                padded = cells + [""] * len(first)
+            padded = cells + [""] * len(first)
+            is_heading = has_header and all(
+                _headings([padded[at]]) == [headings[at]] for at in places.values()
+            )
+            if "".join(cells).strip() and not is_heading:
                 rows.append(Row(line, {name: padded[at].strip() for name, at in places.items()}))
         require(rows, f"{self.path} has no rows below its headings; add some")
         for name, wanted in (only or {}).items():
@@ -102,10 +123,17 @@ class Table:
             len(fitting) == 1 or not self._is_workbook,
             f"{self.path} has the sheets {' and '.join(fitting)}; name one with --sheet",
         )
-        return max(fitting, key=lambda name: _usual_width(self._tops[name])[0])
+
+        def evenness(name: str) -> tuple[bool, int]:
+            top = _from_first_row(self._tops[name], columns)
+            is_one_column = len(top[0][1]) == 1
+            spills = is_one_column and any(len(cells) > 1 for _, cells in top)
+            return not spills, _usual_width(top)[0]
+
+        return max(fitting, key=evenness)
 
     def _lacking(self, columns: Sequence[Column]) -> str:
-        names = [[*column.headings, f"column {column.number}"][0] for column in columns]
+        names = [f"column {each.number}" if each.number else each.headings[0] for each in columns]
         options = " and ".join(column.option for column in columns if column.option)
         remedy = f", or say which columns to use with {options}, by heading or number"
         return (
@@ -152,4 +180,4 @@ def _usual_width(records: Records) -> tuple[int, int]:
 
 
 def _headings(cells: list[str]) -> list[str]:
-    return ["_".join(cell.lower().replace("-", " ").split()) for cell in cells]
+    return ["_".join(cell.strip("\ufeff").lower().replace("-", " ").split()) for cell in cells]

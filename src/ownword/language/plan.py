@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from ownword.language.batches import steps_per_epoch
 from ownword.language.options import TrainOptions
-from ownword.networks.settings import Architecture, Dropout
+from ownword.networks.settings import CAUTION, Architecture, Dropout
 from ownword.training.settings import Recipe
 
 _WIDTHS = [*range(32, 256, 16), *range(256, 1025, 32)]
@@ -98,7 +98,7 @@ def _batch(tokens: int, epochs: float, unroll: int) -> int:
 
 def _recipe(options: TrainOptions, size: Architecture, epochs: float, per_epoch: int) -> Recipe:
     steps = epochs * per_epoch
-    caution = 0.4 if size.cell == "rnn" else 1.0  # with no gates, large updates turn it chaotic
+    caution = CAUTION[size.cell]
     rate = 0.03 * caution * min(math.sqrt(128 / size.hidden), 1)
     memory = 10 * math.sqrt(steps) + 10  # steps in which weight decay forgets an update
     return Recipe(

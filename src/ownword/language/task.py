@@ -1,6 +1,5 @@
 """Predicting the next token, as a task for the training loop."""
 
-import math
 from collections.abc import Callable
 
 import torch
@@ -14,7 +13,7 @@ from ownword.networks.softmax import SampledSoftmax
 from ownword.runtime.quantize import ANY, BOUNDED
 from ownword.runtime.stepper import OUTPUTS
 from ownword.training.export import export
-from ownword.training.loop import Task
+from ownword.training.loop import Task, hopeless_among
 
 # A saved model starts from the zero state and a newline, so training must show it that start.
 # Between separate lines nothing is lost by it; a stream gives up its context only now and then.
@@ -37,7 +36,7 @@ class NextToken(Task):
         self.batches = batches
         self.judge = judge
         self.state: Tensor = nn.Buffer(self.network.initial_state(batches.batch))
-        self.hopeless_loss = 10 + 3 * math.log(network.architecture.vocabulary)
+        self.hopeless_loss = hopeless_among(network.architecture.vocabulary)
 
     def matrices(self) -> list[Tensor]:
         layers = [*self.network.layers.parameters(), *self.network.projection.parameters()]

@@ -6,6 +6,8 @@ from typing import Literal
 CellKind = Literal["lstm", "gru", "rnn"]
 Pooling = Literal["final", "mean", "max"]
 GATES: dict[CellKind, int] = {"lstm": 4, "gru": 3, "rnn": 1}
+# The share of the usual learning rate. With no gates, large updates turn a cell chaotic.
+CAUTION: dict[CellKind, float] = {"lstm": 1.0, "gru": 1.0, "rnn": 0.4}
 
 
 @dataclass(frozen=True)

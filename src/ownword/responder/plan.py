@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ownword.networks.settings import GATES, ResponderShape
+from ownword.networks.settings import CAUTION, GATES, ResponderShape
 from ownword.responder.train import ResponderOptions
 from ownword.training.settings import Recipe
 
@@ -50,7 +50,7 @@ def make_plan(
     epochs = epochs_for(shape)
     # Memorising takes repeated passes; but with few pairs, that is most of what is wanted.
     dropout = min(0.06 * math.log2(max(epochs, 1)), 0.3 if pairs > 2000 else 0.1)
-    caution = 0.4 if shape.cell == "rnn" else 1.0
+    caution = CAUTION[shape.cell]
     recipe = Recipe(
         # The clock ends a timed run, so leave room for a computer that is faster than it seemed.
         steps=per_epoch * (options.epochs or min(math.ceil(3 * epochs), most_epochs)),

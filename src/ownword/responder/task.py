@@ -1,6 +1,5 @@
 """Predicting each token of a target from its source, as a task for the training loop."""
 
-import math
 from collections.abc import Callable, Sequence
 
 import torch
@@ -16,7 +15,7 @@ from ownword.runtime.quantize import ANY, BOUNDED
 from ownword.runtime.stepper import OUTPUTS
 from ownword.training.batches import LikeLengths, padded
 from ownword.training.export import export
-from ownword.training.loop import Task
+from ownword.training.loop import Task, hopeless_among
 
 Pair = tuple[Ids, Ids]
 
@@ -37,7 +36,7 @@ class Replying(Task):
         super().__init__()
         self.network, self.pairs, self.batches, self.sample = network, pairs, batches, sample
         self.valid = sorted(valid, key=lambda pair: len(pair[1]))
-        self.hopeless_loss = 10 + 3 * math.log(network.shape.target_vocabulary)
+        self.hopeless_loss = hopeless_among(network.shape.target_vocabulary)
 
     def matrices(self) -> list[Tensor]:
         network = self.network

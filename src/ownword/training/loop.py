@@ -25,6 +25,10 @@ _CHECKPOINT_SHARE = 0.01  # of the time, at most, goes to writing checkpoints
 log = logging.getLogger(__name__)
 
 
+def hopeless_among(choices: int) -> float:
+    return 10 + 3 * math.log(choices)
+
+
 class Task(nn.Module, ABC):
     """A network with its data. Whatever lasts from step to step belongs in a buffer."""
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any, get_args
 
-from ownword.errors import require
+from ownword.errors import flag_of, require
 from ownword.inputs.corpus import Layout
 from ownword.inputs.tokenizers import TokenKind
 from ownword.networks.settings import CellKind, Pooling
@@ -43,7 +43,7 @@ class Options:
 
     def __post_init__(self) -> None:
         for name, value in self.given().items():
-            flag = "--" + name.replace("_", "-")
+            flag = flag_of(name)
             if choices := _CHOICES.get(name):
                 require(value in choices, f"{name} must be one of: {', '.join(map(str, choices))}")
             elif name in _WHOLE_NUMBERS:

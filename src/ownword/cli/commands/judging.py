@@ -17,7 +17,7 @@ from ownword.cli.describe import (
 )
 from ownword.cli.output import note, show, show_json, show_table
 from ownword.encoder import model as classifier
-from ownword.errors import require
+from ownword.errors import flag_of, require
 from ownword.inputs.examples import ExampleOptions
 from ownword.inputs.pairs import PairOptions
 from ownword.inputs.recordings import holds_recordings
@@ -36,7 +36,7 @@ def evaluate(files: list[Path], model: Path | None, **options: Any) -> None:
     kind = (model and kind_of(model)) or (voice_model.KIND if is_speech else language.KIND)
     evaluator, own = _EVALUATORS.get(kind, _EVALUATORS[language.KIND])
     for name in options.keys() - {"precision", "as_json", *own}:
-        flag = "--" + name.replace("_", "-")
+        flag = flag_of(name)
         require(options.pop(name) is None, f"{flag} does not apply to a {kind}; leave it out")
     evaluator(files, model, **options)
 

@@ -16,7 +16,7 @@ from ownword.cli.commands.making import named_after, show_trained, with_progress
 from ownword.cli.output import note, report_failures, show, show_json
 from ownword.encoder import model as classifier
 from ownword.encoder.model import Classifier
-from ownword.errors import OwnwordError, require
+from ownword.errors import OwnwordError, require, require_extra
 from ownword.inputs.audio import is_recording, recordings_among
 from ownword.inputs.examples import read_texts
 from ownword.inputs.spreadsheets import SUFFIXES, suffix_of
@@ -118,6 +118,8 @@ def respond(text: str, model: Path, precision: Precision, as_json: bool, **optio
 def _hears(model: Classifier) -> bool:
     kind = model.features.kind
     require(kind != "vectors", "this model reads arrays of vectors; use it from Python")
+    if kind == "sound":
+        require_extra("voice", "av")
     return kind == "sound"
 
 
@@ -129,10 +131,10 @@ def _recordings(names: list[str]) -> Iterator[list[Any]]:
 def _texts(given: list[str], reading: dict[str, Any]) -> Iterator[list[Any]]:
     """Only what looks like a file's name is one, so a word is a text whatever files there are."""
     for each in given:
-        has_suffix = suffix_of(Path(each)) in {".txt", *SUFFIXES} or is_recording(each)
-        is_file = os.path.isfile(each) and ("." in each or os.sep in each)
+        has_suffix = suffix_of(Path(each)) in {".txt", ".md", *SUFFIXES} or is_recording(each)
+        is_file = os.path.exists(each) and (os.sep in each or "." in each.strip("."))
         if each == "-":
-            yield from _piped_lines()
+            yield from _piped_lines(reading.get("encoding"))
         elif is_file or (has_suffix and " " not in each):
             yield from _in_batches(_texts_in(paths_matching(each), reading))
         else:
@@ -148,12 +150,14 @@ def _texts_in(files: list[Path], reading: dict[str, Any]) -> list[Any]:
     return [text for path in files for text in read_texts(path, **reading)]
 
 
-def _piped_lines() -> Iterator[list[str]]:
+def _piped_lines(encoding: str | None = None) -> Iterator[list[str]]:
     """One at a time from a program or a person, and many from a file."""
     lines = (line.rstrip("\r\n") for line in sys.stdin)
-    is_file = sys.stdin.seekable() and not sys.stdin.isatty()
+    is_file = encoding or (os.fstat(0).st_size and sys.stdin.seekable())
     return (
-        _in_batches(lines_of(read_text(STANDARD_INPUT))) if is_file else ([line] for line in lines)
+        _in_batches(lines_of(read_text(STANDARD_INPUT, encoding)))
+        if is_file
+        else ([line] for line in lines)
     )
 
 
