@@ -20,6 +20,7 @@ with tempfile.TemporaryDirectory() as folder:
         "-m", "pip", "install", "--no-deps", "--target", "site", *Path(folder).glob("dist/*.whl")
     )
     assert Path(folder, "site/ownword/py.typed").exists()
+    assert Path(folder, "site/ownword/server/static/index.html").exists()
     for name in ("ordinary.ogg", "ordinary.tsv", "phrases.txt"):
         assert Path(folder, "site/ownword/voice", name).exists()
     assert Path(folder).name in python("-c", "import ownword; print(ownword.__file__)")

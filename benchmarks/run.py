@@ -13,6 +13,7 @@ import agreement
 import inference
 import prediction
 import sequences
+import server
 import speech
 import training
 
@@ -35,6 +36,8 @@ BENCHMARKS = {
     "rejection": sequences.rejection,
     "translate": sequences.translate,
     "embed": sequences.embed,
+    "page": server.page,
+    "crowd": server.crowd,
     "shakespeare": training.shakespeare,
     "ptb": training.penn_treebank,
     "generate": inference.generate,

@@ -22,6 +22,14 @@ def check_not_an_input(path: Path, inputs: Iterable[Path]) -> None:
     require(path.resolve() not in map(Path.resolve, inputs), f"{path} is an input; save elsewhere")
 
 
+def make_private_folder(folder: Path) -> None:
+    """With any missing folders above it, each open to its owner alone."""
+    with explained(f"make {folder}", "set OWNWORD_HOME to a folder that you can write to"):
+        for each in [*reversed(folder.parents), folder]:
+            if not each.is_dir():
+                each.mkdir(0o700, exist_ok=True)
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     """Leave either the old file or the whole new one, readable by its owner alone."""
     with (

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NoReturn, get_args
 
 import ownword
-from ownword.cli.commands import judging, sequences, speech, words
+from ownword.cli.commands import judging, sequences, serving, speech, words
 from ownword.inputs.text import paths_matching
 from ownword.inputs.tokenizers import TokenKind
 from ownword.language.embedding import POOLINGS
@@ -42,6 +42,7 @@ def parse(arguments: list[str]) -> dict[str, Any]:
         for add_arguments in parts:
             add_arguments(choice)
 
+    command(serving.serve, _serving, _recogniser)
     command(words.suggest, _typing, _model, _profile, _json)
     command(words.personalize, _files, _personalizing, _force, _json)
     command(words.learn, _learning, _own_profile)
@@ -108,6 +109,19 @@ def _profile(parser: _Parser) -> None:
 
 def _own_profile(parser: _Parser) -> None:
     parser.add_argument("--profile", required=True, metavar="NAME", help="whose words these are")
+
+
+def _serving(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("--port", type=int, metavar="P", help="0 takes any free one (default: 8765)")
+    add("--profile", metavar="NAME", help="whose words and voice (default: default)")
+    about = "serve this model too; may be repeated"
+    add("-m", "--model", dest="models", action="append", metavar="[NAME=]MODEL", help=about)
+    add("--no-browser", dest="browser", action="store_false", help="only print the address")
+    parser.flag("--share-personal", "let the API use and add to the person's words and voice")
+    add("--allow-origin", action="append", metavar="ORIGIN", help="admit a web app to the API")
+    add("--host", metavar="ADDRESS", help="any but loopback needs a token (default: 127.0.0.1)")
+    add("--token", help="require this (default: OWNWORD_TOKEN, or a new one if one is needed)")
 
 
 def _typing(parser: _Parser) -> None:

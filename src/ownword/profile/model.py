@@ -7,6 +7,7 @@ from ownword.inputs.words import without_words
 from ownword.language.model import LanguageModel
 from ownword.language.prediction.fading import faded_words
 from ownword.language.prediction.lexicon import Lexicon
+from ownword.language.prediction.session import Session
 from ownword.profile.store import Profile
 
 _REMEMBERED = 500_000  # characters of the latest messages, which bounds the time to learn one
@@ -36,6 +37,14 @@ class LearningModel(LanguageModel):
         """Let a forgotten word be suggested and learnt again."""
         self.profile.allow(word)
         self._catch_up()
+
+    def fixed_session(self) -> Session:
+        """One that keeps to the words known now, so that no later change makes a key wait."""
+        lexicon = self.known_words()
+        session = Session(self._network, lambda: lexicon)
+        for text in ("", "So. A", "So a"):  # indexes the words for each place in a line
+            session.suggest(text)
+        return session
 
     def known_words(self) -> Lexicon:
         with self._lock:

@@ -6,6 +6,7 @@ import re
 import sqlite3
 import unicodedata
 import weakref
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,8 +16,9 @@ import platformdirs
 
 from ownword.errors import OwnwordError, explained, require
 from ownword.inputs.secrets import without_secrets
-from ownword.inputs.text import clean
+from ownword.inputs.text import clean, one_line
 from ownword.inputs.words import WORD, fold, without_words, words_of
+from ownword.output import make_private_folder
 
 FORMAT_VERSION = 1
 LONGEST_TEXT = 100_000  # characters, to learn at once
@@ -40,8 +42,7 @@ class Profile:
         with explained(f"open {self.path}", "set OWNWORD_HOME to a folder that you can write to"):
             if not self.path.exists():
                 log.info("Starting a new profile in %s.", self.path.parent)
-            for folder in reversed(self.path.parents[:3]):
-                folder.mkdir(0o700, parents=True, exist_ok=True)
+            make_private_folder(self.path.parent)
             self.path.touch(0o600)
         with self._explained():
             self._database = sqlite3.connect(self.path, timeout=30, check_same_thread=False)
@@ -52,32 +53,54 @@ class Profile:
             if not version:
                 self._database.executescript(_SCHEMA)
 
-    def learn(self, text: str) -> None:
-        """Keep each line, less its secrets and any forgotten words."""
+    def learn(self, text: str, earlier: str = "") -> None:
+        """Keep each line, less secrets, forgotten words, and a beginning shared with `earlier`.
+
+        Secrets go first, as the beginning may be what shows that the rest is one.
+        """
         text = clean(text)
         require(
             len(text) <= LONGEST_TEXT,
             f"that is over {LONGEST_TEXT:,} characters; use `ownword personalize` for so much",
         )
+        text = _after(without_secrets(clean(earlier)), without_secrets(text))
         with self._changing() as database:
-            lines = without_words(without_secrets(text), self._forgotten()).split("\n")
-            messages = [(line,) for line in lines if WORD.search(line)]
-            database.executemany("INSERT INTO messages (text) VALUES (?)", messages)
+            _add(database, without_words(text, self._forgotten()).split("\n"))
 
-    def forget(self, word: str) -> None:
-        """Erase a word, and never learn or suggest it again."""
+    def merge(self, messages: list[str], banned: list[str]) -> int:
+        """Take what another profile has more of, and say how many messages that was."""
+        with self._changing() as database:
+            forgotten, new = self._forgotten(), []
+            here = Counter(one_line(without_words(text, forgotten)) for text in self._messages())
+            for line in (one_line(without_words(text, forgotten)) for text in messages):
+                here[line] -= 1
+                new += [line] * (here[line] < 0)
+            added = _add(database, new)
+        for word in banned:
+            self.ban(word)
+        return added
+
+    def ban(self, word: str) -> None:
+        """Never learn or suggest a word again. `allow` undoes all of this."""
         word = _one_word(word)
         with self._changing() as database:
             if without_secrets(word):  # a secret was never learnt, and must not be listed either
                 database.execute("INSERT OR IGNORE INTO forgotten VALUES (?)", [word])
+
+    def forget(self, word: str) -> None:
+        """Ban a word, and erase it from the messages."""
+        self.ban(word)
+        self.erase_banned()
+
+    def erase_banned(self) -> None:
+        with self._changing() as database:
             forgotten = self._forgotten()
             for number, text in database.execute("SELECT id, text FROM messages").fetchall():
-                if word in fold(text):
-                    erased = without_words(text, forgotten)
+                if (erased := without_words(text, forgotten)) != text:
                     database.execute("UPDATE messages SET text = ? WHERE id = ?", [erased, number])
 
     def allow(self, word: str) -> None:
-        """Undo the ban that `forget` put on a word."""
+        """Lift a ban."""
         with self._changing() as database:
             database.execute("DELETE FROM forgotten WHERE word = ?", [_one_word(word)])
 
@@ -85,6 +108,15 @@ class Profile:
         """Folded, and with endings such as the possessive."""
         with self._explained():
             return self._forgotten()
+
+    def banned(self) -> list[str]:
+        """As they were given, but folded."""
+        with self._explained():
+            return sorted(word for (word,) in self._database.execute("SELECT word FROM forgotten"))
+
+    def messages(self) -> list[str]:
+        with self._explained():
+            return self._messages()
 
     def latest_text(self, characters: int) -> str:
         """The newest messages, in the order written, up to about this length."""
@@ -101,6 +133,9 @@ class Profile:
         with self._explained():
             (by_others,) = self._database.execute("PRAGMA data_version").fetchone()
             return by_others, self._database.total_changes
+
+    def _messages(self) -> list[str]:
+        return [text for (text,) in self._database.execute("SELECT text FROM messages ORDER BY id")]
 
     def _forgotten(self) -> set[str]:
         rows = self._database.execute("SELECT word FROM forgotten")
@@ -122,6 +157,20 @@ class Profile:
             raise OwnwordError(
                 f"cannot use {self.path}: {error}; free some space, or restore it from a backup"
             ) from error
+
+
+def _after(earlier: str, text: str) -> str:
+    """From the first word that differs."""
+    for old, new in zip([*words_of(earlier), None], WORD.finditer(text), strict=False):
+        if old != new[0]:
+            return text[new.start() :] if earlier else text
+    return ""
+
+
+def _add(database: sqlite3.Connection, lines: list[str]) -> int:
+    messages = [(line,) for line in lines if WORD.search(line)]
+    database.executemany("INSERT INTO messages (text) VALUES (?)", messages)
+    return len(messages)
 
 
 def _folder_of(name: str) -> Path:

@@ -79,8 +79,12 @@ class Base:
 
     def prepare(self) -> None:
         """Download and convert it, unless that has been done."""
-        if not os.path.exists(self._path):
+        if not self.is_prepared:
             self._convert()
+
+    @property
+    def is_prepared(self) -> bool:
+        return os.path.exists(self._path)
 
     @property
     def _path(self) -> Path:

@@ -1,0 +1,134 @@
+"""Everything of one person's in one zip file, and merging such a file into a profile."""
+
+import json
+import logging
+import re
+import zlib
+from dataclasses import asdict, dataclass
+from shutil import disk_usage
+from typing import IO, Any
+from zipfile import BadZipFile, ZipFile
+
+from ownword.errors import OwnwordError, require
+from ownword.output import write_atomically
+from ownword.profile.person import Person
+from ownword.profile.shelf import ID, MOST_CAPTION, Item, Shelf
+from ownword.profile.versions import KINDS
+
+FORMAT_VERSION = 1
+_INDEX = "ownword.json"
+_MOST_MB = 200  # in any one part, as each is read into memory
+_DAMAGE = (
+    BadZipFile,
+    KeyError,
+    TypeError,
+    ValueError,
+    AttributeError,
+    RuntimeError,
+    EOFError,
+    zlib.error,
+)
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Merged:
+    """How much was new."""
+
+    recordings: int
+    writing: int
+    messages: int
+    models: int
+
+
+def export_to(file: IO[bytes], person: Person) -> None:
+    """Unpacked, its recordings folder is one that `enroll` takes."""
+    index: dict[str, Any] = {
+        "format_version": FORMAT_VERSION,
+        "messages": person.profile.messages(),
+        "forgotten": person.profile.banned(),
+        "phrases": person.phrases(),
+        "settings": person.settings.read(),
+    }
+    with ZipFile(file, "w", strict_timestamps=False) as archive:
+        for name, shelf in _shelves(person).items():
+            items = shelf.items()
+            index[name] = [asdict(item) for item in items]
+            for item in items:
+                archive.write(shelf.path(item.id), _place(name, item, shelf.suffix))
+                archive.writestr(_place(name, item, ".txt"), item.caption)
+        for kind in KINDS:
+            if path := person.models.current(kind):
+                archive.write(path, f"models/{kind}.ownword")
+        archive.writestr(_INDEX, json.dumps(index, indent=1))
+
+
+def import_from(file: IO[bytes], person: Person) -> Merged:
+    """Nothing here is replaced, and importing twice adds nothing. It is all checked first."""
+    try:
+        with ZipFile(file) as archive:
+            index = _checked_index(archive, person)
+            items = {
+                name: sum(
+                    shelf.merge(item, archive.read(_place(name, item, shelf.suffix)))
+                    for item in index[name]
+                )
+                for name, shelf in _shelves(person).items()
+            }
+            messages = person.profile.merge(index["messages"], index["forgotten"])
+            known = {*person.phrases(), *person.phrases(deleted=True)}
+            person.save_phrases([text for text in index["phrases"] if text not in known])
+            with person.settings.changing() as settings:
+                settings |= index["settings"] | settings
+            return Merged(**items, messages=messages, models=_adopt_models(archive, person))
+    except _DAMAGE as error:
+        raise OwnwordError(
+            "that is not a file that ownword exported, or it is damaged; export it again"
+        ) from error
+
+
+def _checked_index(archive: ZipFile, person: Person) -> dict[str, Any]:
+    sizes = [part.file_size for part in archive.infolist()]
+    require(max(sizes, default=0) <= _MOST_MB << 20, f"a part of that file is over {_MOST_MB} MB")
+    require(sum(sizes) < disk_usage(person.folder).free, "there is no room for it; free some space")
+    index: dict[str, Any] = json.loads(archive.read(_INDEX))
+    require(
+        index["format_version"] <= FORMAT_VERSION, "that file is from a later ownword; upgrade this"
+    )
+    texts = [*index["messages"], *index["forgotten"], *index["phrases"], *index["settings"].keys()]
+    for name, shelf in _shelves(person).items():
+        index[name] = [Item(**item) for item in index[name]]
+        for item in index[name]:
+            texts.append(item.caption)
+            archive.getinfo(_place(name, item, shelf.suffix))
+            if not (re.fullmatch(ID, item.id) and 0 < len(item.caption.strip()) <= MOST_CAPTION):
+                raise ValueError(item.id)
+    "".join(texts).encode()  # fails on anything but whole text
+    if damaged := archive.testzip():
+        raise BadZipFile(damaged)
+    return index
+
+
+def _adopt_models(archive: ZipFile, person: Person) -> int:
+    """Only of a kind that the person has none of here. Training again learns from both."""
+    adopted = 0
+    for kind in KINDS:
+        name = f"models/{kind}.ownword"
+        if name in archive.namelist() and not person.models.describe(kind)["can_swap"]:
+            write_atomically(path := person.models.new_path(kind), archive.read(name))
+            try:
+                person.models.adopt(kind, path)
+                adopted += 1
+            except OwnwordError as error:  # it can be trained again, unlike the rest
+                log.warning("The imported model of %s is left out: %s", kind, error)
+                person.models.tidy(kind)
+    return adopted
+
+
+def _shelves(person: Person) -> dict[str, Shelf]:
+    return {"recordings": person.recordings, "writing": person.writing}
+
+
+def _place(shelf: str, item: Item, suffix: str) -> str:
+    return f"{'deleted/' if item.is_deleted else ''}{shelf}/{item.id}{suffix}"

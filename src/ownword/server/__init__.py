@@ -1,0 +1,1 @@
+"""`ownword serve`: the page and the HTTP API, as thin fronts over the Python API."""

@@ -1,0 +1,117 @@
+"""ownword's own part of the HTTP API."""
+
+from typing import Annotated
+
+from fastapi import APIRouter
+from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
+
+from ownword import Classification, Suggestion
+from ownword.errors import require
+from ownword.server.catalogue import pick
+from ownword.server.errors import Refusal
+from ownword.server.services import Served
+
+Text = Annotated[str, Field(max_length=100_000)]
+Texts = Annotated[list[Text], Field(max_length=2048)]
+
+router = APIRouter(prefix="/v1")
+
+
+class Asking(BaseModel):
+    model_config = ConfigDict(extra="forbid")  # or a misspelt option would be ignored
+
+    model: str | None = Field(None, description="A name from /v1/models; by default, the first")
+
+
+class Typed(Asking):
+    text: Text = Field(description="Up to the cursor")
+    k: int = 5
+
+
+class Suggestions(BaseModel):
+    suggestions: list[Suggestion] = Field(description="Places count code points")
+
+
+class Message(BaseModel):
+    text: Text
+
+
+class Lines(Asking):
+    text: Text | Texts
+
+
+class Scores(BaseModel):
+    logprobs: list[float] = Field(description="In nats, one for each text")
+
+
+class Utterances(Asking):
+    text: Text | Texts | None = None
+    audio: Base64Bytes | None = Field(None, description="A recording's file, in base 64")
+    threshold: float | None = None
+
+
+class Classifications(BaseModel):
+    results: list[Classification]
+
+
+class Requests(Lines):
+    greedy: bool = False
+    beam: int | None = Field(None, le=50)
+    max_tokens: int | None = Field(None, le=4096)
+
+
+class Replies(BaseModel):
+    replies: list[str]
+
+
+def listed(text: str | list[str]) -> list[str]:
+    return [text] if isinstance(text, str) else text
+
+
+@router.post("/suggest")
+def suggest(asked: Typed, served: Served) -> Suggestions:
+    """The likeliest whole words, to finish the one being typed or to come next."""
+    model = served.pick(asked.model, "language model").model
+    return Suggestions(suggestions=model.suggestions(asked.text, asked.k))
+
+
+@router.post("/learn", status_code=204)
+def learn(message: Message, served: Served) -> None:
+    """Add a finished message to the person's words. Needs --share-personal."""
+    if not served.shares:
+        raise Refusal(403, "the API may not change personal data; --share-personal lets it")
+    served.typist.learn(message.text)
+
+
+@router.post("/score")
+def score(asked: Lines, served: Served) -> Scores:
+    """The log-probability of each text. Higher is likelier."""
+    return Scores(
+        logprobs=served.pick(asked.model, "language model").model.score(listed(asked.text))
+    )
+
+
+@router.post("/classify")
+def classify(asked: Utterances, served: Served) -> Classifications:
+    """The label of each text, or of one recording. Null is none of these."""
+    require((asked.text is None) != (asked.audio is None), "give either text or audio")
+    kind = "text" if asked.audio is None else "sound"
+    # A text must never reach a model of sound, which would take it for a path.
+    fitting = [
+        entry
+        for entry in served.models
+        if entry.kind == "classifier" and entry.model.features.kind == kind
+    ]
+    if not fitting:
+        raise Refusal(404, f"no classifier of {kind} is served; name one with ownword serve -m")
+    inputs = [asked.audio] if asked.text is None else listed(asked.text)
+    model = pick(fitting, asked.model, "classifier").model
+    return Classifications(results=model.classifications(inputs, threshold=asked.threshold))
+
+
+@router.post("/respond")
+def respond(asked: Requests, served: Served) -> Replies:
+    """The reply to each text."""
+    options = asked.model_dump(exclude={"model", "text"})
+    model = served.pick(asked.model, "responder").model
+    return Replies(replies=model.respond(listed(asked.text), **options))

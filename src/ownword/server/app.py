@@ -1,0 +1,117 @@
+"""Putting the server together, and running it."""
+
+import errno
+import gc
+import mimetypes
+import os
+import socket
+import sys
+import webbrowser
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from threading import Thread
+
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.responses import FileResponse, RedirectResponse, Response
+from fastapi.staticfiles import StaticFiles
+
+import ownword
+from ownword.errors import OwnwordError
+from ownword.profile.person import Person
+from ownword.server import api, compatible, page
+from ownword.server.catalogue import named_models
+from ownword.server.errors import explain_failures
+from ownword.server.guard import Guard, Rules, cookie_name, token_for
+from ownword.server.services import Services
+from ownword.training.settings import checked_whole
+
+_STATIC = Path(__file__).with_name("static")
+_COOKIE_SECONDS = 365 * 24 * 3600
+
+
+def make_app(services: Services, rules: Rules) -> FastAPI:
+    # FastAPI's pages of documentation would load their scripts from elsewhere.
+    app = FastAPI(title="ownword", version=ownword.__version__, docs_url=None, redoc_url=None)
+    app.state.services = services
+    for part in (page, api, compatible):
+        app.include_router(part.router)
+    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    explain_failures(app)
+    app.add_middleware(Guard, rules=rules)
+    app.add_middleware(
+        CORSMiddleware, allow_origins=rules.origins, allow_methods=["*"], allow_headers=["*"]
+    )
+
+    @app.get("/", include_in_schema=False)
+    def home(request: Request) -> Response:
+        has_token = "token" in request.query_params  # which should not stay on show
+        response = RedirectResponse("/") if has_token else FileResponse(_STATIC / "index.html")
+        response.set_cookie(
+            cookie_name(request), rules.cookie, _COOKIE_SECONDS, httponly=True, samesite="strict"
+        )
+        return response
+
+    return app
+
+
+def serve(
+    announce: Callable[[str], None],
+    *,
+    models: Iterable[str] = (),
+    profile: str = "default",
+    host: str = "127.0.0.1",
+    port: int = 8765,
+    token: str | None = None,
+    allow_origin: Iterable[str] = (),
+    share_personal: bool = False,
+    recogniser: Path | None = None,
+    browser: bool = True,
+) -> None:
+    """Runs until Ctrl-C. `announce` is given the page's address once it can be opened."""
+    with _listening(host, checked_whole("--port", port, 0, 65_535)) as listener:
+        address, port, *_ = listener.getsockname()
+        token = token_for(address, token)
+        rules = Rules(token, tuple(each.lower().rstrip("/") for each in allow_origin))
+        entries = named_models(models)
+        services = Services(Person(profile), entries, recogniser, shares=share_personal)
+        config = uvicorn.Config(
+            make_app(services, rules),
+            log_level="warning",  # so nothing that was asked is written anywhere
+            proxy_headers=False,
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=2,
+            ws="none",
+        )
+        # A key must not wait on a thread that is indexing words, or on sweeping what never dies.
+        sys.setswitchinterval(0.0005)
+        gc.freeze()
+
+        url = _url(address, port, token)
+        announce(url)
+        has_screen = sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}
+        if browser and has_screen:
+            Thread(target=webbrowser.open, args=[url], daemon=True).start()
+        uvicorn.Server(config).run([listener])
+
+
+def _listening(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        is_taken = error.errno == errno.EADDRINUSE
+        remedy = "ownword may be running already; " * is_taken + "choose another --port or --host"
+        cause = os.strerror(error.errno) if is_taken and error.errno else error.strerror
+        raise OwnwordError(f"cannot listen on {host}, port {port}: {cause}; {remedy}") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms
+    return listener
+
+
+def _url(address: str, port: int, token: str | None) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}/" + f"?token={token}" * bool(
+        token
+    )

@@ -1,0 +1,21 @@
+import "./notices.js";
+import { connection } from "./server.js";
+import { refresh, sendSettings } from "./state.js";
+import { startData } from "./data.js";
+import { startDwell } from "./dwell.js";
+import { startKeyboard } from "./keyboard.js";
+import { startListen } from "./listen.js";
+import { startScanning } from "./scanning.js";
+import { startSettings } from "./settings.js";
+import { startTabs } from "./tabs.js";
+import { startTeach } from "./teach.js";
+import { startTraining } from "./training.js";
+import { startWrite } from "./write.js";
+
+await refresh().catch(async (error) => {
+  if (!error.isLost) return Promise.reject(error);
+  await new Promise((resolve) => connection.addEventListener("back", resolve));
+  await refresh();
+});
+const parts = [startSettings, startKeyboard, startWrite, startListen, startTeach, startTraining, startData];
+for (const start of [...parts, startTabs, startDwell, startScanning, sendSettings]) start();

@@ -1,0 +1,18 @@
+// The line under the tabs that says what happened, or what to do.
+
+import { byId } from "./dom.js";
+
+export const sentence = (text) => text.replace(/^./, (first) => first.toUpperCase()).replace(/(?<![.?!])$/, ".");
+
+export function tell(text) {
+  byId("problem").textContent = "";
+  byId("status").textContent = text;
+}
+
+export function complain(error) {
+  byId("status").textContent = "";
+  byId("problem").textContent = error.isLost ? "" : sentence(error.message ?? error);
+}
+
+// So an action that fails needs no handler of its own to say why.
+addEventListener("unhandledrejection", (event) => complain(event.reason));

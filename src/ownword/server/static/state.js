@@ -1,0 +1,75 @@
+// What the server keeps for this person, and what the browser keeps in case the server is gone.
+
+import { ask, connection, get } from "./server.js";
+
+export const state = {};
+const watchers = [];
+let latest = null;
+
+/** Calls `show` now, and after every change. */
+export function watch(show) {
+  watchers.push(show);
+  show();
+}
+
+/** Resolves once the state is at least as new as this call. */
+export function refresh() {
+  const mine = (latest = get("state").then((fresh) => {
+    if (mine !== latest) return latest;
+    Object.assign(state, fresh);
+    Object.assign(state.settings, recall("settings", {}));
+    for (const show of watchers) show();
+  }));
+  return mine;
+}
+
+/** Asks for a change, and shows its result. */
+export async function change(path, body) {
+  const answer = await ask(path, body);
+  await refresh().catch(() => {}); // the change is made, whatever happens next
+  return answer;
+}
+
+/** Takes effect at once, and reaches the server when it can. */
+export function setSetting(name, value) {
+  state.settings[name] = value;
+  remember("settings", { ...recall("settings", {}), [name]: value });
+  for (const show of watchers) show();
+  return sendSettings();
+}
+
+let sending = Promise.resolve();
+
+export function sendSettings() {
+  const send = async () => {
+    const unsent = recall("settings", {});
+    if (!Object.keys(unsent).length) return;
+    await ask("settings", unsent, "PATCH");
+    await refresh(); // or an answer that is on its way could bring the old values back
+    const since = Object.entries(recall("settings", {})).filter(([name, value]) => unsent[name] !== value);
+    remember("settings", Object.fromEntries(since));
+  };
+  return (sending = sending.then(send, send));
+}
+
+export const key = (name) => `${state.folder}/${name}`;
+const unstored = new Map(); // for a browser that blocks storage
+
+export function recall(name, otherwise) {
+  try {
+    return unstored.get(name) ?? JSON.parse(localStorage.getItem(key(name))) ?? otherwise;
+  } catch {
+    return otherwise;
+  }
+}
+
+export function remember(name, value) {
+  try {
+    localStorage.setItem(key(name), JSON.stringify(value));
+    unstored.delete(name);
+  } catch {
+    unstored.set(name, value);
+  }
+}
+
+connection.addEventListener("back", () => refresh().then(sendSettings));

@@ -1,0 +1,97 @@
+// Training: what it needs, how it is going, and what it gained.
+
+import { all, button, byId, counted, fill, make, onPress, row } from "./dom.js";
+import { sentence, tell } from "./notices.js";
+import { get } from "./server.js";
+import { change, refresh, state, watch } from "./state.js";
+
+const POLL_MS = 500;
+const STEPS = {
+  fetch: "Fetching and preparing the recogniser. This takes some minutes.",
+  words: "Learning your words.",
+  voice: "Learning your voice.",
+};
+const MODELS = { words: ["Your words", "Keys saved"], voice: ["Your voice", "Words misheard"] };
+
+let isFollowing = false;
+
+export function startTraining() {
+  onPress("train", () => start("train"));
+  onPress("cancel", () => change("training/cancel"));
+  watch(showNeeds);
+  watch(showModels);
+  watch(() => {
+    showProgress(state.training);
+    if (state.training.step && !isFollowing) follow();
+  });
+}
+
+async function start(action) {
+  tell("");
+  await change(`training/${action}`);
+  if (!state.training.step && !isFollowing) conclude();
+}
+
+async function follow() {
+  isFollowing = true;
+  try {
+    for (let status; (status = await get("training")).step; ) {
+      showProgress(status);
+      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    }
+    await refresh();
+  } finally {
+    isFollowing = false;
+  }
+  conclude();
+}
+
+function conclude() {
+  const { was_cancelled, done, problems } = state.training;
+  if (was_cancelled) tell("Cancelled.");
+  else if (done.includes("fetch")) tell("The recogniser is ready.");
+  else if (done.length) tell(`Your ${done.join(" and ")} ${done.at(-1) === "voice" && !done[1] ? "is" : "are"} learnt.${problems.length ? " See the notes under Train." : ""}`);
+  else tell(sentence(problems.at(-1) ?? "nothing was changed"));
+}
+
+function showProgress({ step, fraction, seconds_left, problems }) {
+  const hadFocus = [byId("train"), byId("cancel")].includes(document.activeElement);
+  byId("train").disabled = Boolean(step) || !state.has_extra;
+  byId("cancel").hidden = byId("progress").hidden = !step;
+  if (hadFocus && !document.activeElement.matches("button:enabled:not([hidden])")) byId("training").focus();
+  if (fraction === null) byId("progress").removeAttribute("value");
+  else byId("progress").value = fraction;
+  byId("step").textContent = STEPS[step] ?? "";
+  byId("time-left").textContent = step && fraction > 0.05 ? `About ${roughly(seconds_left)} left.` : "";
+  byId("training-problems").replaceChildren(...problems.map((each) => make("li", {}, sentence(each))));
+}
+
+const roughly = (seconds) => (seconds > 90 ? counted(Math.round(seconds / 60), "minute") : counted(10 * Math.ceil(seconds / 10 + 0.1), "second"));
+
+function showNeeds() {
+  const missing = !state.has_extra ? "extra" : !state.has_recogniser ? "recogniser" : null;
+  for (const place of all(".needs")) {
+    if (place.dataset.shown !== String(missing)) {
+      place.dataset.shown = missing;
+      place.replaceChildren(...(missing ? [byId(`needs-${missing}`).content.cloneNode(true)] : []));
+      place.querySelector("button")?.addEventListener("click", () => start("fetch"));
+    }
+    for (const download of all("button", place)) {
+      download.disabled = Boolean(state.training.step);
+      download.textContent = state.training.step === "fetch" ? "Downloading; Teach has Cancel" : "Download 2.5 GB";
+    }
+  }
+}
+
+function showModels() {
+  const trained = Object.entries(state.models).filter(([, model]) => model.can_swap);
+  fill(byId("models"), trained.map(([kind, { outcome, has_gone_back }]) => {
+    const [name, measure] = MODELS[kind];
+    const action = has_gone_back ? "Use the newer model" : "Use the previous model";
+    const swap = button(action, () => change(`models/${kind}/swap`), `${action} of ${name.toLowerCase()}`);
+    if (!outcome) return row(`${name}: the standard model is in use.`, "", swap);
+    const figures = `${outcome.before.toFixed(1)}% before training, ${outcome.after.toFixed(1)}% after`;
+    const basis = `Judged on ${counted(outcome.words, "word")} set aside${outcome.is_reliable ? "" : ", too few to rely on"}.`;
+    return row(`${name}. ${measure}: ${figures}.`, basis, swap);
+  }));
+}

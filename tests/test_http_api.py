@@ -1,0 +1,217 @@
+import base64
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx2 as httpx
+import numpy as np
+import openai
+import pytest
+from conftest import run, sentences
+from intents import INTENTS
+from serving import Server, without
+from speech import save_wav, whistled
+
+import ownword
+from ownword import OwnwordError
+from ownword.server.guard import Rules, token_for
+
+FRIEND, STRANGER = "https://friend.example", "https://stranger.example"
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, parakeet):
+    folder = tmp_path_factory.mktemp("served")
+    ownword.train_classifier(INTENTS, folder / "intents.ownword", epochs=60, hidden=32)
+    clips = [(whistled(word, seed=take), word) for word in ("red", "blue") for take in range(3)]
+    ownword.train_classifier(clips, folder / "spoken.ownword", epochs=80, hidden=32)
+    ownword.train_responder([("ty", "Thanks"), ("gn", "Night")], None, folder / "r", epochs=60)
+    models = [folder / "intents.ownword", folder / "spoken.ownword", f"short={folder / 'r'}"]
+    options = [f"--allow-origin={FRIEND}/", "--recogniser", parakeet]
+    home = {"OWNWORD_HOME": str(folder / "home")}
+    with Server(*(f"--model={each}" for each in models), *options, env=home) as server:
+        server.ask("learn", "Please call Zorblat today")
+        yield server
+
+
+@pytest.fixture
+def client(server):
+    direct = httpx.Client(trust_env=False)
+    return openai.OpenAI(
+        base_url=f"{server.url}/v1", api_key="x", http_client=direct, max_retries=0
+    )
+
+
+def post(server, path, **body):
+    return server.api.post(f"/v1/{path}", json=body)
+
+
+def test_models_are_listed_by_name(client):
+    names = [model.id for model in client.models.list()]
+    assert names == ["intents", "spoken", "short", "english", "speech"]
+    with pytest.raises(openai.NotFoundError, match="choose from english, intents"):
+        client.embeddings.create(model="englsh", input="a")
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")  # the client's, about this route
+def test_completions_whole_and_streamed(client, english):
+    asked = {"model": "english", "prompt": "I would li", "temperature": 0, "max_tokens": 30}
+    expected = english.generate("I would li", greedy=True)
+    whole = client.completions.create(**asked, echo=True)
+    assert (whole.choices[0].text, whole.choices[0].finish_reason) == (expected, "stop")
+    chunks = [each.choices[0] for each in client.completions.create(**asked, stream=True)]
+    assert "I would li" + "".join(chunk.text for chunk in chunks) == expected
+    assert [chunk.finish_reason for chunk in chunks[-2:]] == [None, "stop"]
+
+    rest = expected.removeprefix("I would li")
+    assert client.completions.create(**asked, stop=rest[4:9]).choices[0].text == rest[:4]
+    short = client.completions.create(**asked | {"max_tokens": 2}, n=2)
+    assert [choice.finish_reason for choice in short.choices] == ["length"] * 2
+    assert short.usage.completion_tokens == 4
+
+
+def test_embeddings(client, english):
+    found = client.embeddings.create(model="text-embedding-3-small", input=["a cat", ""])
+    expected = english.embed(["a cat", ""])
+    expected /= np.linalg.norm(expected, axis=1, keepdims=True)
+    np.testing.assert_allclose([each.embedding for each in found.data], expected, atol=1e-6)
+    assert len(client.embeddings.create(model="intents", input="tea").data[0].embedding) == 32
+
+
+def test_transcriptions(client, tmp_path):
+    clip = save_wav(tmp_path / "a.wav", whistled("red blue"))
+    create = client.audio.transcriptions.create
+    assert create(model="whisper-1", file=clip).text == "Red blue."
+    assert create(model="speech", file=clip, response_format="text") == "Red blue.\n"
+    words = create(model="speech", file=clip, response_format="verbose_json").words
+    assert [word.word for word in words] == ["Red", "blue."]
+    with pytest.raises(openai.BadRequestError, match="is damaged"):
+        create(model="speech", file=("a.wav", b"not a recording"))
+
+
+def test_ownwords_own_routes(server, english, tmp_path):
+    found = post(server, "suggest", text="thank y", k=2).json()["suggestions"]
+    assert [each["word"] for each in found] == english.suggest("thank y", 2)
+    assert post(server, "score", text=["a b", "c"]).json()["logprobs"] == english.score(
+        ["a b", "c"]
+    )
+    assert post(server, "classify", text="dim the lamp").json()["results"][0]["label"] == "lights"
+    audio = base64.b64encode(save_wav(tmp_path / "a.wav", whistled("red")).read_bytes()).decode()
+    assert post(server, "classify", audio=audio).json()["results"][0]["nearest"] == "red"
+    assert post(server, "respond", text=["gn", "ty"]).json()["replies"] == ["Night", "Thanks"]
+    paths = server.api.get("/openapi.json").json()["paths"]
+    assert len(paths) == 9
+    assert all(path.startswith("/v1/") for path in paths)
+
+
+def test_no_request_can_name_a_file(server, tmp_path, model_path):
+    clip = str(save_wav(tmp_path / "a.wav", whistled("red")))
+    assert post(server, "classify", model="spoken", text=clip).status_code == 404
+    assert post(server, "embeddings", model="spoken", input=clip).status_code == 400
+    assert post(server, "score", model=str(model_path), text="a").status_code == 404
+    assert server.page.get("/page/recordings/..%2Fwords.sqlite").is_client_error
+    assert server.api.get("/static/..%2Fapp.py").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "status", "message"),
+    [
+        ("suggest", "{", 400, "JSON"),
+        ("suggest", '{"text": "a", "k": 0}', 400, "k must be"),
+        ("suggest", '{"text": "a", "kk": 3}', 400, "kk: Extra"),
+        ("score", r'{"text": "\ud83d"}', 400, "text"),
+        ("suggest", f'{{"text": "{"a" * 100_001}"}}', 400, "at most 100000"),
+        ("score", " " * 1_000_001, 413, "over 1 MB"),
+        ("score", iter([b" " * 600_000] * 2), 413, "over 1 MB"),
+        ("completions", '{"logprobs": 3}', 400, "logprobs"),
+    ],
+    ids=range(8),
+)
+def test_a_bad_request_is_explained(server, path, content, status, message):
+    headers = {"Content-Type": "application/json"}
+    answer = server.api.post(f"/v1/{path}", content=content, headers=headers)
+    assert answer.status_code == status
+    assert message in answer.json()["error"]["message"]
+    assert len(answer.text) < 500
+
+
+def test_a_huge_upload_is_refused_before_it_is_sent(server):
+    with socket.create_connection(("127.0.0.1", server.port), timeout=10) as connection:
+        head = "POST /v1/audio/transcriptions HTTP/1.1\r\nHost: localhost\r\n"
+        connection.sendall(f"{head}Content-Length: 900000000\r\n\r\n".encode())
+        assert b" 413 " in connection.recv(100)
+
+
+def test_the_api_sees_nothing_personal_by_default(server):
+    assert "Zorblat" in server.suggest("call zorb")
+    assert "Zorblat" not in post(server, "suggest", text="call zorb").text
+    assert post(server, "suggest", text="call zorb", model="personal").status_code == 404
+    assert post(server, "learn", text="hello").status_code == 403
+    assert server.api.get("/page/export").status_code == 401
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Origin": STRANGER},
+        {"Origin": "null"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"},
+        {"Sec-Fetch-Site": "same-site"},
+        {"Host": "stranger.example", "Origin": "http://stranger.example"},
+        {"Host": "127.0.0.1.stranger.example"},
+    ],
+)
+def test_another_website_can_read_and_change_nothing(server, headers):
+    for method, path in [("GET", "/page/export"), ("POST", "/page/learn"), ("GET", "/v1/models")]:
+        answer = server.page.request(method, path, headers=headers, json={"text": "Quux"})
+        assert answer.status_code == 403
+        assert "access-control-allow-origin" not in answer.headers
+
+
+def test_a_named_origin_is_admitted_to_the_api_alone(server):
+    headers = {"Origin": FRIEND, "Sec-Fetch-Site": "cross-site"}
+    answer = server.api.get("/v1/models", headers=headers)
+    assert answer.is_success
+    assert answer.headers["access-control-allow-origin"] == FRIEND
+    asking = headers | {"Access-Control-Request-Method": "POST"}
+    assert server.api.options("/v1/suggest", headers=asking).is_success
+    assert server.page.get("/page/state", headers=headers).status_code == 403
+
+
+def test_clients_at_once_get_what_each_would_alone(server, english):
+    def typist(text):
+        found = (post(server, "suggest", text=text[:end]).json() for end in range(10, 25, 3))
+        return [[each["word"] for each in answer["suggestions"]] for answer in found]
+
+    texts = sentences(32)
+    expected = [[english.suggest(text[:end]) for end in range(10, 25, 3)] for text in texts]
+    with ThreadPoolExecutor(32) as pool:
+        assert list(pool.map(typist, texts)) == expected
+
+
+def test_a_token_and_sharing():
+    with Server("--share-personal", env={"OWNWORD_TOKEN": "open-sesame"}) as server:
+        for path in ("/", "/?token=wrong", "/v1/models", "/page/state", "/static/main.js"):
+            assert server.api.get(path).status_code == 401
+        server.api.headers["Authorization"] = "Bearer open-sesame"
+        assert post(server, "learn", text="Please call Zorblat").status_code == 204
+        assert "Zorblat" in post(server, "suggest", text="call zorb").text
+        assert "Zorblat" not in post(server, "suggest", text="call zorb", model="english").text
+        server.page.patch("/page/settings", json={"learning": False})
+        assert post(server, "learn", text="more").status_code == 409
+
+
+def test_any_address_but_loopback_gets_a_token_and_an_origin_must_be_one(monkeypatch):
+    monkeypatch.delenv("OWNWORD_TOKEN", raising=False)
+    assert [token_for(address, None) for address in ("127.0.0.1", "::1")] == [None, None]
+    assert all(len(token_for(address, "")) == 32 for address in ("0.0.0.0", "::", "192.0.2.1"))
+    with pytest.raises(OwnwordError, match="is not an origin"):
+        Rules(origins=("*",))
+
+
+def test_a_taken_port_and_a_missing_extra_are_one_line(server, monkeypatch):
+    result = run("serve", "--port", server.port)
+    assert result.returncode == 2
+    assert "may be running already" in result.stderr
+    monkeypatch.setattr("conftest.COMMAND", without("fastapi"))
+    assert 'pip install ".[serve]"' in run("serve").stderr

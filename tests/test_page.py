@@ -1,0 +1,337 @@
+"""Each tab from start to finish, in a real browser."""
+
+import io
+import re
+import zipfile
+
+import numpy as np
+import pytest
+from browsing import CHROMIUM, Gaze, button, launch, open_tab, violations
+from conftest import sentences
+from playwright.sync_api import expect, sync_playwright
+from serving import Server, fake_voice, has_ended, until, without
+from speech import save_wav, texts, whistled
+
+from ownword.inputs.audio import read_sound
+from ownword.inputs.mel import RATE
+from ownword.profile.person import Person
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
+
+MARKUP = "<img src=x onerror=alert(1)> 😀"
+TABS = ["Write", "Listen", "Teach", "My data", "Settings"]
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    quiet = 0.002 * np.random.default_rng(0).standard_normal(2 * RATE)
+    sound = np.r_[quiet[: RATE // 2], whistled("red blue"), quiet]
+    with sync_playwright() as playwright:
+        yield launch(playwright, save_wav(tmp_path_factory.mktemp("heard") / "a.wav", sound))
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a server's page, and afterwards checks that it asked nothing of anywhere else."""
+    context = browser.new_context(viewport={"width": 1024, "height": 768})
+    asked, servers, crashes = [], [], []
+    context.on("request", lambda request: asked.append(request.url.removeprefix("blob:")))
+
+    def visit(server):
+        servers.append(server.url)
+        page = context.new_page()
+        page.on("pageerror", lambda error: error.name != "Error" and crashes.append(error))
+        page.goto(server.address)
+        gaze = Gaze(page)
+        until(lambda: gaze.value("!!document.querySelector('#suggestions button:enabled')"))
+        return page
+
+    yield visit
+    context.close()
+    assert all(url.startswith(tuple(servers)) for url in asked)
+    assert not crashes
+
+
+@pytest.fixture
+def server(tmp_path, parakeet):
+    with Server("--recogniser", parakeet, env=fake_voice(tmp_path)) as server:
+        yield server
+
+
+@pytest.fixture
+def said(tmp_path):
+    return lambda: (tmp_path / "said.txt").read_text("utf-8").splitlines()
+
+
+def test_write(server, visit, said):
+    page = visit(server)
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    message = page.get_by_label("Message", exact=True)
+    expect(message).to_be_focused()
+    assert not message.evaluate("field => field.spellcheck")
+
+    page.keyboard.type("😀 a glass of wat")
+    place = button(page, "water").bounding_box()
+    page.keyboard.type("e")
+    assert button(page, "water").bounding_box() == place
+    page.keyboard.press(button(page, "water").locator("kbd").inner_text())
+    page.keyboard.type(",ple")
+    button(page, "please").click()
+    expect(message).to_have_value("😀 a glass of water, please ")
+    button(page, "Undo").click()
+    page.reload()
+    expect(message).to_have_value("😀 a glass of water, ple")
+
+    message.fill("Please call Zorblat")
+    button(page, "Speak").click()
+    expect(page.locator("#status")).to_have_text("Message learnt.")
+    assert until(said) == ["Please call Zorblat"]
+    button(page, "Copy").click()
+    assert page.evaluate("navigator.clipboard.readText()") == "Please call Zorblat"
+    button(page, "New message").click()
+    page.keyboard.type("where is zorb")
+    expect(button(page, "Zorblat")).to_be_visible()
+
+    learning = page.get_by_role("switch", name="Learn my words")
+    learning.click()
+    expect(learning).to_contain_text("Paused")
+    message.fill(MARKUP)
+    button(page, "Save phrase").click(), button(page, "Copy").click(), learning.click()
+    message.press_sequentially(" and more")
+    button(page, "New message").click()
+    button(page, MARKUP).click()
+    expect(message).to_have_value(MARKUP + " ")
+    assert Person("default").profile.messages() == ["Please call Zorblat"]
+
+
+def test_typing_survives_a_lost_server(server, visit):
+    page = visit(server)
+    server.kill()
+    page.keyboard.type("Call Zorblat")
+    expect(page.locator("#lost")).to_contain_text("run “ownword serve” again")
+    button(page, "New message").click()
+    page.keyboard.type("is zorb")
+    server.start()
+    expect(button(page, "Zorblat")).to_be_visible()
+    expect(page.locator("#lost")).to_be_empty()
+    expect(page.locator("#message")).to_have_value("is zorb")
+
+
+def test_only_a_voice_on_the_device_is_used(server, visit, said):
+    page = visit(server)
+    page.evaluate("""() => {
+        window.voices = [{name: "Far", localService: false, default: true, lang: "en"}];
+        window.SpeechSynthesisUtterance = class { constructor(text) { this.text = text; } };
+        speechSynthesis.getVoices = () => voices;
+        speechSynthesis.speak = (said) => { window.used = said.voice.name; said.onend(); };
+    }""")
+    page.keyboard.type("one")
+    button(page, "Speak").click()
+    assert until(said) == ["one"]
+    assert (
+        page.evaluate("voices.push({name: 'Near', localService: true, lang: 'en'}), window.used")
+        is None
+    )
+    button(page, "Speak").click()
+    assert (page.evaluate("used"), said()) == ("Near", ["one"])
+
+
+def test_dwell_alone_writes_speaks_rests_and_reaches_every_tab_after_a_restart(server, visit, said):
+    server.page.patch(
+        "/page/settings", json={"dwell": True, "keyboard": True, "dwell_seconds": 0.4}
+    )
+    server.kill(), server.start()
+    gaze = Gaze(visit(server))
+    assert gaze.rest_on("h", until="message.value === 'h'")
+    assert gaze.rest_on("m", until="message.value === 'hmm'")
+    assert gaze.rest_on("Speak", until="!!document.querySelector('#status').textContent")
+    assert until(said) == ["hmm"]
+    assert gaze.rest_on("Rest", until="rest.ariaPressed === 'true'")
+    assert not gaze.rest_on("a", until="message.value !== 'hmm'", most=25)
+    assert gaze.rest_on("Rest", until="rest.ariaPressed === 'false'")
+    for name in TABS[1:]:
+        assert gaze.rest_on(name, until=f"document.title.startsWith('{name}')")
+    assert gaze.rest_on("Press by dwelling", until="notices.textContent.includes('shut out')")
+    assert gaze.rest_on("Scroll down", until="panels.scrollTop > 0")
+    assert gaze.value("navigator.userActivation.hasBeenActive") is False
+
+
+def test_one_switch_types_and_changes_tab(server, visit):
+    page = visit(server)
+    open_tab(page, "Settings")
+    page.clock.install()
+    page.clock.pause_at(page.evaluate("Date.now() / 1000 + 60"))
+    page.get_by_role("switch", name="Scan").click()
+
+    def choose(target):
+        for lit in ("target.parentElement", "target"):
+            for _ in range(60):
+                if target.evaluate(f"target => {lit}.matches('.scanned')"):
+                    break
+                page.clock.run_for(1200)
+            page.keyboard.press("Space")
+
+    choose(page.get_by_role("tab", name="Write"))
+    choose(button(page, "w"))
+    choose(button(page, "What"))
+    expect(page.locator("#message")).to_have_value("What ")
+    page.keyboard.press("Escape")
+    expect(page.locator(".scanned")).to_have_count(0)
+
+
+def test_listen(server, visit, said):
+    page = visit(server)
+    open_tab(page, "Listen")
+    page.context.grant_permissions([])  # which refuses all
+    button(page, "Listen").click()
+    expect(page.locator("#problem")).to_contain_text("microphone is blocked; allow it")
+    page.context.grant_permissions(["microphone"])
+    button(page, "Shorter").click(), button(page, "Shorter").click()
+    expect(page.locator("#listen output")).to_have_text("0.8 s")
+
+    button(page, "Listen").click()
+    first = page.locator("#transcript li").last
+    expect(first.locator("textarea")).to_have_value("Red blue.")
+    button(page, "Listen").click()
+    button(first, "Repeat").click()
+    assert until(said) == ["Red blue."]
+    expect(button(first, "Keep to learn from")).to_be_hidden()
+    first.locator("textarea").fill("Red black.")
+    assert not violations(page)
+    button(first, "Keep to learn from").click()
+    expect(page.locator("#status")).to_contain_text("Kept.")
+    assert [item.caption for item in Person("default").recordings.kept()] == ["Red black."]
+
+    count = page.locator("#transcript li").count()
+    button(page, "Hold to talk").click(delay=2600)
+    expect(page.locator("#transcript li")).to_have_count(count + 1)
+    expect(page.locator("#transcript textarea").first).to_have_value("Red blue.")
+
+
+def test_teach(server, visit, tmp_path):
+    person = Person("default")
+    for seed, text in enumerate(texts(4)):
+        person.add_recording(
+            save_wav(tmp_path / "a.wav", whistled(text, seed=seed)).read_bytes(), text
+        )
+    page = visit(server)
+    page.context.grant_permissions(["microphone"])
+    open_tab(page, "Teach")
+    prompt, status = page.get_by_label("Read this aloud"), page.locator("#status")
+
+    def record(name):
+        button(page, name).click()
+        page.wait_for_function("() => document.querySelector('#teach-level').value > 0.6")
+        page.wait_for_timeout(500)
+        button(page, "Stop").click()
+        expect(status).to_contain_text("Saved.")
+
+    expect(prompt).to_have_value("Yes, please.")
+    record("Record"), record("Record again")
+    button(page, "Play back").click()
+    takes = [item for item in person.recordings.items() if item.caption == "Yes, please."]
+    assert sorted(item.is_deleted for item in takes) == [False, True]
+    assert np.abs(read_sound(person.recordings.path(takes[0].id), 30)).max() > 0.05
+    page.reload()
+    expect(prompt).to_have_value("No, thank you.")
+    button(page, "Record").click()
+    expect(status).to_contain_text("Recording.")
+    server.kill()
+    button(page, "Stop").click(delay=300)
+    expect(page.locator("#unsaved")).to_be_visible()
+    server.start()
+    until(lambda: "No, thank you." in [item.caption for item in person.recordings.kept()])
+
+    (tmp_path / "diary.txt").write_text("\n".join(sentences(150)), "utf-16")
+    page.locator("#writing-files").set_input_files(tmp_path / "diary.txt")
+    expect(status).to_contain_text(re.compile(r"Added [\d,]+ words"))
+    server.ask("transcribe", b"")
+    (recogniser,) = server.workers()
+    button(page, "Train").click()
+    button(page, "Cancel").click()
+    expect(status).to_have_text("Cancelled.")
+    assert has_ended(recogniser)
+    assert not person.models.current("words")
+
+    before = server.suggest("The badgers ")
+    button(page, "Train").click()
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    open_tab(page, "Write")
+    page.locator("#message").fill("thank y")
+    expect(button(page, "you")).to_be_visible()
+    open_tab(page, "Teach")
+    assert server.trained()["training"]["done"] == ["words", "voice"]
+    figures = r": [\d.]+% before training, [\d.]+% after"
+    expect(page.locator("#models")).to_contain_text(
+        re.compile(f"saved{figures}.*misheard{figures}")
+    )
+    assert not violations(page)
+    assert set(server.suggest("The badgers ")[:2]) == {"like", "see"}
+    button(page, "Use the previous model of your words").click()
+    expect(button(page, "Use the newer model of your words")).to_be_visible()
+    assert server.suggest("The badgers ") == before
+
+
+def test_my_data(server, visit, tmp_path):
+    wav = save_wav(tmp_path / "a.wav", whistled("red")).read_bytes()
+    server.ask("recordings", wav, text=MARKUP), server.ask("learn", "Please call Zorblat")
+    page = visit(server)
+    open_tab(page, "My data")
+    button(page, "Forget Zorblat").click()
+    expect(button(page, "Restore zorblat")).to_be_visible()
+    assert "Zorblat" not in server.suggest("call zorb")
+    button(page, "Restore zorblat").click()
+    expect(button(page, "Forget Zorblat")).to_be_visible()
+    assert server.suggest("Please call ")[0] == "Zorblat"
+    button(page, f"Delete {MARKUP}").click()
+    expect(page.locator("#recordings")).to_have_text("None.")
+    assert not violations(page)
+    button(page, f"Restore {MARKUP}").click()
+    with page.expect_response(re.compile("/page/recordings/[^/]+$")) as played:
+        button(page, f"Play {MARKUP}").click()
+    assert played.value.ok
+
+    with page.expect_download() as download:
+        button(page, "Export everything").click()
+    archive = zipfile.ZipFile(io.BytesIO(download.value.path().read_bytes()))
+    assert [archive.read(name) for name in archive.namelist() if name.endswith(".wav")] == [wav]
+    button(page, f"Delete {MARKUP}").click()
+    button(page, "Erase them…").click()
+    button(page, "Erase 1 item for ever").click()
+    expect(page.locator("#deleted")).to_have_text("None.")
+    page.locator("#import-file").set_input_files(download.value.path())
+    expect(page.locator("#status")).to_contain_text("Imported 1 recording")
+    expect(page.locator("#recordings")).to_contain_text(MARKUP)
+
+
+def test_what_is_missing_is_named_and_nothing_is_fetched_unasked(visit):
+    with Server(command=without("torch", "av")) as server:
+        page = visit(server)
+        open_tab(page, "Teach")
+        expect(page.locator("#teach .callout")).to_contain_text('pip install ".[serve,voice]"')
+        expect(button(page, "Train")).to_be_disabled()
+    with Server() as server:
+        page = visit(server)
+        open_tab(page, "Listen")
+        expect(button(page, "Download 2.5 GB")).to_be_visible()
+        assert not violations(page)
+        assert server.page.post("/page/transcribe").status_code == 409
+        assert not server.workers()
+
+
+@pytest.mark.parametrize(
+    ("scheme", "size"),
+    [("light", (1024, 768)), ("dark", (768, 1024)), ("light", (512, 384))],  # the last is at 200%
+)
+def test_every_tab_is_accessible_by_keyboard_and_fits_its_width(server, visit, scheme, size):
+    server.page.patch("/page/settings", json={"keyboard": True})
+    server.ask("phrases/save", "I need some help, please.")
+    page = visit(server)
+    page.emulate_media(color_scheme=scheme)
+    page.set_viewport_size(dict(zip(["width", "height"], size, strict=True)))
+    page.get_by_role("tab", name="Write").focus()
+    for name in TABS:
+        expect(page.get_by_role("tabpanel", name=name)).to_be_visible()
+        assert not violations(page)
+        assert page.evaluate("[document.body, panels].every(p => p.scrollWidth <= p.clientWidth)")
+        page.keyboard.press("ArrowRight")
