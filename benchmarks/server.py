@@ -23,7 +23,7 @@ from ownword.inputs.mel import RATE
 TIME_KEYS = """() => {
     window.times = [];
     let pressed;
-    addEventListener("keydown", (event) => (pressed = event.timeStamp), true);
+    addEventListener("keydown", (event) => (pressed ??= event.timeStamp), true);
     new MutationObserver(() => {
         const start = pressed;
         pressed = null;

@@ -7,9 +7,10 @@ from typing import Any, Literal, get_args
 
 from ownword.errors import OwnwordError, explained, require
 from ownword.language.model import LanguageModel
+from ownword.modelfile import ModelFile
 from ownword.output import make_private_folder
 from ownword.profile.notes import Notes
-from ownword.voice.model import load_voice
+from ownword.voice.report import EnrolmentReport
 
 Kind = Literal["words", "voice"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -77,7 +78,8 @@ class Versions:
 
 
 def _outcome_of(kind: Kind, path: Path) -> Outcome:
-    if kind == "voice" and (heard := load_voice(path).enrolment):
+    if kind == "voice" and (saved := ModelFile.read(path, kind).description["enrolment"]):
+        heard = EnrolmentReport.from_json(saved)
         return Outcome(heard.wer_before, heard.wer_after, heard.held_out_words, heard.is_reliable)
     if kind == "words" and (typed := LanguageModel.load(path).personal):
         before, after = typed.before.keystroke_savings, typed.after.keystroke_savings
