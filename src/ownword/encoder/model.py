@@ -5,6 +5,7 @@ from functools import cached_property, partial
 from typing import Any, Self, Unpack
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ownword.encoder.calibration import log_softmax
 from ownword.encoder.evaluation import Accuracy, Classification, accuracy_of
@@ -40,28 +41,22 @@ class Classifier(Saved):
 
     def classify(self, inputs: Any, *, threshold: float | None = None) -> Any:
         """The label of an input, or None for "none of these"; for many inputs, a list."""
-        labels = [each.label for each in self.classifications(inputs, threshold=threshold)]
+        logits, _, accepted = self._judged(inputs, threshold)
+        labels = np.where(accepted, self._names[logits.argmax(axis=1)], None).tolist()  # type: ignore[call-overload]
         return labels[0] if self.features.is_one(inputs) else labels
 
     def classifications(
         self, inputs: Any, *, threshold: float | None = None
     ) -> list[Classification]:
         """For each input, its label and the probabilities. A threshold of 0 accepts everything."""
-        threshold = self.threshold if threshold is None else threshold
-        require(0 <= threshold <= 1, "--threshold must be from 0 to 1")
-        sequences = self._sequences(inputs)
-        logits = self.logits(sequences)
-        fits = np.exp(log_softmax(logits)[:, :-1].max(axis=1))
-        fits[[self.features.is_blank(sequence) for sequence in sequences]] = 0
+        logits, fits, accepted = self._judged(inputs, threshold)
         results = []
-        for fit, row in zip(
-            fits.tolist(), np.exp(log_softmax(logits[:, :-1] / self.temperature)), strict=True
-        ):
-            order = np.argsort(-row, kind="stable")
-            ranked = dict(zip(self._names[order], row[order].tolist(), strict=True))
+        for row, probabilities in enumerate(np.exp(log_softmax(logits / self.temperature))):
+            order = np.argsort(-logits[row], kind="stable")
+            ranked = dict(zip(self._names[order], probabilities[order].tolist(), strict=True))
             nearest = self.labels[order[0]]
-            label = nearest if fit >= threshold else None
-            results.append(Classification(label, nearest, ranked[nearest], fit, ranked))
+            label = nearest if accepted[row] else None
+            results.append(Classification(label, nearest, ranked[nearest], fits.item(row), ranked))
         return results
 
     def embed(self, inputs: Any) -> Floats:
@@ -145,11 +140,23 @@ class Classifier(Saved):
     def _history(self) -> list[Check]:
         return self.training.history if self.training else []
 
+    def _judged(
+        self, inputs: Any, threshold: float | None
+    ) -> tuple[Floats, NDArray[np.float64], NDArray[np.bool]]:
+        """The labels' logits, each input's fit, and whether that is enough."""
+        threshold = self.threshold if threshold is None else threshold
+        require(0 <= threshold <= 1, "--threshold must be from 0 to 1")
+        sequences = self._sequences(inputs)
+        logits = self.logits(sequences)
+        fits = np.exp(log_softmax(logits)[:, :-1].max(axis=1))
+        fits[[self.features.is_blank(sequence) for sequence in sequences]] = 0
+        return logits[:, :-1], fits, fits >= threshold
+
     def _sequences(self, inputs: Any) -> Sequences:
         return self.features([inputs] if self.features.is_one(inputs) else list(inputs))
 
     @cached_property
-    def _names(self) -> np.ndarray[Any, Any]:
+    def _names(self) -> NDArray[np.object_]:
         return np.array(self.labels, object)
 
     @cached_property

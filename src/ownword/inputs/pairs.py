@@ -79,7 +79,7 @@ def _listed(path: Path, options: PairOptions) -> Iterator[tuple[str, str, str]]:
     table = Table(path, options.get("encoding"), options.get("sheet"))
     source = _SOURCE.chosen(options.get("source_column"))
     target = _TARGET.chosen(options.get("target_column"))
-    is_plain = (source, target) == (_SOURCE, _TARGET) and table.width == 2
+    is_plain = (source, target) == (_SOURCE, _TARGET) and len(table.filled_columns()) == 2
     if is_plain and not table.has_keys and not table.has(source, target):
         source, target = _by_position(table)
     for row in table.rows(source, target):

@@ -69,19 +69,14 @@ class Table:
     def has(self, *columns: Column) -> bool:
         return any(_from_first_row(top, columns) for top in self._tops.values())
 
-    @property
-    def width(self) -> int:
-        """How many cells most rows have, for a table whose headings are unknown."""
-        return max(map(_usual_width, self._tops.values()), default=(0, 0))[1]
-
     def first_row(self, *columns: Column) -> list[str]:
         return _from_first_row(self._tops[self._fitting(columns)], columns)[0][1]
 
     def filled_columns(self) -> list[int]:
-        """The numbers of those that most rows use."""
-        top = max(self._tops.values(), key=_usual_width)
+        """The numbers of those that most rows use, for a table whose headings are unknown."""
+        top = max(self._tops.values(), key=_usual_width, default=[])
         used = Counter(at for _, cells in top for at, cell in enumerate(cells, 1) if cell.strip())
-        return sorted(at for at, _ in used.most_common(self.width))
+        return sorted(at for at, _ in used.most_common(_usual_width(top)[1]))
 
     def rows(
         self, *required: Column, optional: Sequence[Column] = (), only: Choices | None = None

@@ -14,7 +14,7 @@ from ownword.modelfile import Arrays, Graph
 from ownword.networks.settings import Architecture, Pooling
 from ownword.runtime.sequences import Sequences, each_reduced
 from ownword.runtime.session import open_session
-from ownword.runtime.stepper import Floats
+from ownword.runtime.stepper import Floats, Indices
 
 TextPooling = Literal["weighted", Pooling]
 POOLINGS = get_args(TextPooling)
@@ -31,8 +31,9 @@ class Embedder:
         self._session = open_session(unrolled(step), weights, parallel=False)
         self._tokenizer, self._width = tokenizer, size.hidden
         layer = size.hidden * (2 if size.cell == "lstm" else 1)  # of the state; h is first
-        self._state = layer * size.layers
-        self._top = slice(self._state - layer, self._state - layer + size.hidden)
+        zeros = np.zeros((1, layer * size.layers), np.float32)
+        self._top = slice(zeros.size - layer, zeros.size - layer + size.hidden)
+        self._start = self._states(np.array([[END]]), zeros)[0]  # a line is read after an end token
         # Rare tokens say most (Arora et al., 2017), and the output's bias knows which they are.
         commonness = np.exp(weights["output.bias"].astype(np.float32))
         self._worth = 1 / (1 + commonness / (_HALF_WEIGHT * commonness.mean()))
@@ -47,17 +48,21 @@ class Embedder:
         return each_reduced(partial(self._pooled, pooling), lines, self._width)
 
     def _pooled(self, pooling: TextPooling, lines: Sequences) -> Floats:
-        tokens = np.empty((len(lines[0]), len(lines)), np.int64)
-        tokens[0], tokens[1:] = END, np.array(lines).T[:-1]  # a line is read after an end token
-        if len(lines) > 1:
-            distinct, places = np.unique(tokens, return_inverse=True)
-        else:
-            distinct, places = tokens[:, 0], np.arange(len(tokens))[:, None]
-        start = np.zeros((len(lines), self._state), np.float32)
-        (states,) = self._session.run(None, {"tokens": distinct, "places": places, "start": start})
-        first = min(len(tokens) - 1, 1)  # an empty text has only the state after the end token
-        h: Floats = states[first:, :, self._top]
+        tokens = np.array(lines, np.int64).T[:-1]  # (time, batch), without the end tokens
+        start = self._start.repeat(len(lines), axis=0)
+        if not len(tokens):
+            return start[:, self._top]
+        h = self._states(tokens, start)[:, :, self._top]
         if pooling == "weighted":
-            worth = self._worth[tokens[first:]]
-            return np.einsum("tb,tbh->bh", worth / worth.cumsum(axis=0)[-1], h)  # type: ignore[no-any-return]
-        return h[-1] if pooling == "final" else getattr(h, pooling)(axis=0)  # type: ignore[no-any-return]
+            worth = self._worth[tokens]
+            return np.asarray(np.einsum("tb,tbh->bh", worth / worth.cumsum(axis=0)[-1], h))
+        return np.asarray(h[-1] if pooling == "final" else getattr(h, pooling)(axis=0))
+
+    def _states(self, tokens: Indices, start: Floats) -> Floats:
+        if len(start) > 1:
+            distinct, places = np.unique(tokens, return_inverse=True)
+        else:  # too few would repeat to pay for finding them
+            distinct, places = tokens[:, 0], np.arange(len(tokens))[:, None]
+        inputs = {"tokens": distinct, "places": places, "start": start}
+        states: Floats = self._session.run(["states"], inputs)[0]
+        return states
