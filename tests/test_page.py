@@ -82,6 +82,13 @@ def test_write(server, visit, said):
     page.reload()
     expect(message).to_have_value("😀 a glass of water, ple")
 
+    message.fill("a glss of it")
+    message.evaluate("field => field.setSelectionRange(4, 4)")
+    button(page, "glass").click()
+    expect(message).to_have_value("a glass of it")
+    page.keyboard.press("Control+z"), page.keyboard.type("a")
+    expect(message).to_have_value("a glass of it")
+
     message.fill("Please call Zorblat")
     button(page, "Speak").click()
     expect(page.locator("#status")).to_have_text("Message learnt.")
@@ -142,12 +149,18 @@ def test_dwell_alone_writes_speaks_rests_and_reaches_every_tab_after_a_restart(s
     )
     server.kill(), server.start()
     gaze = Gaze(visit(server))
-    assert gaze.rest_on("h", until="message.value === 'h'")
-    assert gaze.rest_on("m", until="message.value === 'hmm'")
+    # The browser is told of a voice, so that it is asked first and refuses by its own rules.
+    gaze.value("""
+        speechSynthesis.getVoices = () => [{localService: true, default: true, lang: "en"}];
+        Object.defineProperty(SpeechSynthesisUtterance.prototype, "voice", {set() {
+            this.addEventListener("error", (event) => (window.refusal = event.error));
+        }}), 0""")
+    assert gaze.rest_on("H", until="message.value === 'H'")
+    assert gaze.rest_on("m", until="message.value === 'Hmm'")
     assert gaze.rest_on("Speak", until="!!document.querySelector('#status').textContent")
-    assert until(said) == ["hmm"]
+    assert (until(said), gaze.value("refusal")) == (["Hmm"], "not-allowed")
     assert gaze.rest_on("Rest", until="rest.ariaPressed === 'true'")
-    assert not gaze.rest_on("a", until="message.value !== 'hmm'", most=25)
+    assert not gaze.rest_on("a", until="message.value !== 'Hmm'", most=25)
     assert gaze.rest_on("Rest", until="rest.ariaPressed === 'false'")
     for name in TABS[1:]:
         assert gaze.rest_on(name, until=f"document.title.startsWith('{name}')")
@@ -156,7 +169,7 @@ def test_dwell_alone_writes_speaks_rests_and_reaches_every_tab_after_a_restart(s
     assert gaze.value("navigator.userActivation.hasBeenActive") is False
 
 
-def test_one_switch_types_and_changes_tab(server, visit):
+def test_one_switch_types_changes_tab_and_records(server, visit):
     page = visit(server)
     open_tab(page, "Settings")
     page.clock.install()
@@ -172,9 +185,18 @@ def test_one_switch_types_and_changes_tab(server, visit):
             page.keyboard.press("Space")
 
     choose(page.get_by_role("tab", name="Write"))
-    choose(button(page, "w"))
+    choose(button(page, "W"))
     choose(button(page, "What"))
     expect(page.locator("#message")).to_have_value("What ")
+    page.context.grant_permissions(["microphone"])
+    choose(page.get_by_role("tab", name="Teach"))
+    expect(page.locator("#prompt")).not_to_have_value("")
+    choose(button(page, "Record"))
+    page.wait_for_selector("#record.live")
+    until(lambda: page.locator("#teach-level").evaluate("meter => meter.value"))
+    page.clock.run_for(5000)
+    page.keyboard.press("Space")
+    expect(page.locator("#status")).to_contain_text("Saved.")
     page.keyboard.press("Escape")
     expect(page.locator(".scanned")).to_have_count(0)
 
@@ -217,6 +239,11 @@ def test_teach(server, visit, tmp_path):
     page = visit(server)
     page.context.grant_permissions(["microphone"])
     open_tab(page, "Teach")
+    (tmp_path / "chat.txt").write_text("1/2/26, 9:00 - Ana: Hello\n1/2/26, 9:01 - Bo: Hi\n" * 2)
+    page.locator("#writing-files").set_input_files(tmp_path / "chat.txt")
+    expect(page.locator("#problem")).to_contain_text(
+        re.compile("^chat.txt .* type your name .*Ana")
+    )
     prompt, status = page.get_by_label("Read this aloud"), page.locator("#status")
 
     def record(name):
@@ -335,3 +362,5 @@ def test_every_tab_is_accessible_by_keyboard_and_fits_its_width(server, visit, s
         assert not violations(page)
         assert page.evaluate("[document.body, panels].every(p => p.scrollWidth <= p.clientWidth)")
         page.keyboard.press("ArrowRight")
+    page.evaluate("document.body.append(document.createElement('button'))")
+    assert [rule for rule, _ in violations(page)] == ["button-name"]  # so the check does look

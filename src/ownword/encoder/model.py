@@ -42,7 +42,8 @@ class Classifier(Saved):
     def classify(self, inputs: Any, *, threshold: float | None = None) -> Any:
         """The label of an input, or None for "none of these"; for many inputs, a list."""
         logits, _, accepted = self._judged(inputs, threshold)
-        labels = np.where(accepted, self._names[logits.argmax(axis=1)], None).tolist()  # type: ignore[call-overload]
+        nearest = zip(logits.argmax(axis=1).tolist(), accepted.tolist(), strict=True)
+        labels = [self.labels[index] if is_accepted else None for index, is_accepted in nearest]
         return labels[0] if self.features.is_one(inputs) else labels
 
     def classifications(

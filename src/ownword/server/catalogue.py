@@ -12,7 +12,8 @@ from ownword.server.errors import Refusal
 
 # So that a program written for OpenAI runs as it is. These mean the default for the job.
 _ANY_NAME = re.compile(r"(whisper|gpt|text-embedding|davinci|babbage)-.*|ownword|default|")
-_RESERVED = ("english", "speech", "personal", "personal-voice")
+_PERSONAL = ("personal", "personal-voice")
+_RESERVED = ("english", "speech", *_PERSONAL)
 
 
 @dataclass(frozen=True)
@@ -50,5 +51,7 @@ def pick(entries: list[Entry], name: str | None, *kinds: str) -> Entry:
             return entry
     if _ANY_NAME.fullmatch(name or ""):
         return fitting[0]
+    if name in _PERSONAL and name not in (entry.name for entry in entries):
+        raise Refusal(404, "the API may not use personal data; --share-personal lets it")
     choices = ", ".join(entry.name for entry in fitting)
     raise Refusal(404, f"no {' or '.join(kinds)} has that name; choose from {choices}")

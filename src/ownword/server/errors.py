@@ -1,5 +1,7 @@
 """Failures as JSON, in the shape that OpenAI's clients expect."""
 
+from typing import Any
+
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
@@ -8,6 +10,7 @@ from starlette.exceptions import HTTPException
 from ownword.errors import OwnwordError
 
 Refusal = HTTPException  # a status, and a message that names the cause and the remedy
+_NO_ROUTE = "there is no such route; /openapi.json lists them, and text goes on at /v1/completions"
 
 
 def failure(status: int, message: str) -> JSONResponse:
@@ -19,7 +22,8 @@ def failure(status: int, message: str) -> JSONResponse:
 def explain_failures(app: FastAPI) -> None:
     @app.exception_handler(Refusal)
     async def refused(_: Request, error: Refusal) -> JSONResponse:
-        return failure(error.status_code, error.detail)
+        is_lost = error.detail == "Not Found"
+        return failure(error.status_code, _NO_ROUTE if is_lost else error.detail)
 
     @app.exception_handler(OwnwordError)
     async def mistaken(_: Request, error: OwnwordError) -> JSONResponse:
@@ -32,8 +36,11 @@ def explain_failures(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def malformed(_: Request, error: RequestValidationError) -> JSONResponse:
         """FastAPI's own answer would repeat the input, however long and private."""
-        faults = (
-            f"{'.'.join(map(str, fault['loc'][1:2])) or 'body'}: {fault['msg']}"
-            for fault in error.errors()[:3]
-        )
-        return failure(400, "; ".join(faults))
+        return failure(400, "; ".join(map(_in_words, error.errors()[:3])))
+
+
+def _in_words(fault: dict[str, Any]) -> str:
+    field = [*fault["loc"], None][1]
+    if not isinstance(field, str):
+        return "the body must be a JSON object, sent with Content-Type: application/json"
+    return "file: upload the recording itself" if field == "file" else f"{field}: {fault['msg']}"

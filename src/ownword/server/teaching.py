@@ -1,5 +1,6 @@
 """Training for the page, in the background, one step after another."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -112,7 +113,9 @@ class Teacher:
         for item in recordings.kept():
             file = recordings.folder / (item.id + recordings.suffix)
             news = news.replace(str(file), f"“{item.caption}”")
-        self.status.problems.append(news)
+        self.status.problems.append(
+            re.sub(r"[;,] (or )?[^;,]*`ownword .*", "", news)
+        )  # no commands
 
 
 def _fetch(recogniser: Path | None, _: Tell) -> None:

@@ -15,6 +15,7 @@ export const beforeCursor = () => message.value.slice(0, message.selectionStart)
 export function startEditor() {
   message.value = recall("draft", "") + message.value; // they may have begun before this loaded
   present = snapshot();
+  message.addEventListener("beforeinput", () => (present = snapshot())); // the cursor may have moved
   message.addEventListener("input", (event) => {
     if (event.inputType !== "historyUndo") {
       // The letters of a word are undone together.
@@ -42,6 +43,7 @@ export function startEditor() {
 
 /** Puts text into any field, as typing would. */
 export function replace(field, text, start, end, inputType = "insertReplacementText") {
+  field.dispatchEvent(new InputEvent("beforeinput"));
   field.setRangeText(text, start, end, "end");
   if (field.selectionEnd === field.value.length) field.scrollTop = field.scrollHeight;
   field.dispatchEvent(new InputEvent("input", { inputType, data: text, bubbles: true }));

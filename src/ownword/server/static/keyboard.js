@@ -1,7 +1,7 @@
 // The on-screen keyboard. It types into the field that was used last.
 
 import { all, button, byId, isShown, make } from "./dom.js";
-import { replace } from "./editor.js";
+import { beforeCursor, replace } from "./editor.js";
 import { state, watch } from "./state.js";
 
 const LETTERS = ["q w e r t y u i o p Delete", "a s d f g h j k l ' Enter", "Shift z x c v b n m , . ?", "123 ← Space → Word"];
@@ -22,15 +22,22 @@ export function startKeyboard() {
       keys.push({ key, name });
       return key;
     });
-    board.append(make("div", { "data-row": 2 }, ...buttons));
+    board.append(make("div", { "data-row": "" }, ...buttons));
   }
   label();
   board.addEventListener("mousedown", (event) => event.preventDefault()); // keeps the cursor
   addEventListener("focusin", ({ target }) => target.matches(FIELDS) && (lastField = target));
+  byId("message").addEventListener("input", shiftForSentence);
+  shiftForSentence();
   watch(() => {
     board.hidden = !state.settings.keyboard;
     byId("message").inputMode = board.hidden ? "text" : "none"; // or a tablet adds its own
   });
+}
+
+function shiftForSentence() {
+  isShifted = /(^|[.!?]\s|\n)\s*$/.test(beforeCursor().slice(-20));
+  label();
 }
 
 function label() {
@@ -50,8 +57,9 @@ function type(name) {
   else if (name === "123" || name === "abc") layout = name === "abc" ? LETTERS : SYMBOLS;
   else {
     const field = lastField?.isConnected && isShown(lastField) ? lastField : all(FIELDS).find(isShown);
-    if (field && !field.readOnly) edit(field, name);
+    const text = isShifted && name.length === 1 ? name.toUpperCase() : name;
     isShifted = false;
+    if (field && !field.readOnly) edit(field, text);
   }
   label();
 }
@@ -68,7 +76,7 @@ function edit(field, name) {
     const from = start < end ? start : name === "Word" ? wordStart : previous;
     if (from < end) replace(field, "", from, end, "deleteContentBackward");
   } else if (name !== "Enter" || field.matches("textarea")) {
-    const text = { Space: " ", Enter: "\n" }[name] ?? (isShifted ? name.toUpperCase() : name);
+    const text = { Space: " ", Enter: "\n" }[name] ?? name;
     replace(field, text, start, end, "insertText");
   }
 }

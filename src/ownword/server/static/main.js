@@ -17,5 +17,5 @@ await refresh().catch(async (error) => {
   await new Promise((resolve) => connection.addEventListener("back", resolve));
   await refresh();
 });
-const parts = [startSettings, startKeyboard, startWrite, startListen, startTeach, startTraining, startData];
+const parts = [startSettings, startWrite, startKeyboard, startListen, startTeach, startTraining, startData];
 for (const start of [...parts, startTabs, startDwell, startScanning, sendSettings]) start();

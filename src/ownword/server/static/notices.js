@@ -2,7 +2,8 @@
 
 import { byId } from "./dom.js";
 
-export const sentence = (text) => text.replace(/^./, (first) => first.toUpperCase()).replace(/(?<![.?!])$/, ".");
+/** A file's name keeps its case. */
+export const sentence = (text) => text.replace(/^[a-z](?![^ ]*\.\w)/, (first) => first.toUpperCase()).replace(/(?<![.?!])$/, ".");
 
 export function tell(text) {
   byId("problem").textContent = "";

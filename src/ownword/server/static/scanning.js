@@ -1,13 +1,14 @@
 // Reaching every button with one switch: first its row is chosen, and then the button.
 
-import { PRESSABLE, all, isShown, press } from "./dom.js";
+import { PRESSABLE, all, byId, isShown, press } from "./dom.js";
 import { setSetting, state, watch } from "./state.js";
 
+const STOP = "button.live"; // while it records, nothing else is scanned
 const PASSES = 2; // through a row, before going back to the rows
 const FIRST_LINGERS = 1.5; // there is no rhythm yet to catch it by
 const AIMED_MS = 1500; // since the pointer moved
 
-let [movedAt, isSwitch] = [-Infinity, false];
+let [pointer, movedAt, isSwitch] = [null, -Infinity, false];
 let [row, place, lit, timer] = [null, 0, null, null];
 
 export function startScanning() {
@@ -19,7 +20,9 @@ export function startScanning() {
   });
   addEventListener("keydown", onKey, { capture: true });
   addEventListener("keyup", onKey, { capture: true });
-  addEventListener("pointermove", (event) => (event.movementX || event.movementY) && (movedAt = event.timeStamp));
+  addEventListener("pointermove", ({ screenX, screenY, timeStamp }) => {
+    if (pointer !== (pointer = `${screenX} ${screenY}`)) movedAt = timeStamp;
+  });
   for (const name of ["pointerdown", "mousedown", "click"]) addEventListener(name, onClick, { capture: true });
 }
 
@@ -48,9 +51,12 @@ function onKey(event) {
 
 const within = (part) => (part.matches(PRESSABLE) ? [part] : all(PRESSABLE, part).filter(isShown));
 
-/** Suggestions come first, then the keyboard, then the rest, and last the top of the page. */
+/** In typing, suggestions come first and then the keyboard. The top of the page comes last. */
 function rows() {
-  const rank = (part) => (part.closest("header") ? 4 : Number(part.dataset.row) || 3);
+  if (all(STOP).length) return all(STOP);
+  const isTyping = !byId("write").hidden || document.activeElement.matches("input, textarea");
+  const order = ["#suggestions", isTyping && "#keyboard", "#panels", "header", "#keyboard"];
+  const rank = (part) => order.findIndex((place) => place && part.closest(place));
   const targets = all(PRESSABLE).filter((each) => isShown(each) && each.id !== "message");
   const found = new Set(targets.map((each) => each.closest("[data-row]") ?? each));
   return [...found].sort((one, other) => rank(one) - rank(other));
@@ -70,8 +76,10 @@ function show() {
 }
 
 function choose() {
+  if (all(STOP).length) light(all(STOP)[0]);
   const targets = lit.isConnected ? within(lit) : [];
-  if (targets.length > 1) return start(lit);
+  // In a list, one late press must not delete the next thing.
+  if (targets.length > 1 || lit.matches("li")) return start(lit);
   if (targets.length) press(targets[0], "scanning");
   if (timer) start(null);
 }

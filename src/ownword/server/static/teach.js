@@ -155,7 +155,7 @@ async function addWriting(files) {
       const query = new URLSearchParams({ name: file.name, author: byId("author").value });
       words += (await change(`writing?${query}`, new Blob([content]))).words;
     } catch (error) {
-      problems.push(error.message.replace("--author", "the name box"));
+      problems.push(error.message.replace("choose an --author from", "type your name in the box and add it again; its names are"));
     }
   }
   const added = `Added ${counted(words, "word")}.`;

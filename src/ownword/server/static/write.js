@@ -25,7 +25,7 @@ export function startWrite() {
   watch(() => (byId("paused").hidden = state.settings.learning));
   speaker.addEventListener("change", () => (byId("speak").textContent = speaker.isSpeaking ? "Stop" : "Speak"));
   message.addEventListener("input", () => {
-    byId("status").textContent = "";
+    tell("");
     if (!message.value.trim()) remember("finished", { text: "" });
   });
   if (state.problem) setTimeout(complain, 0, state.problem);
