@@ -49,7 +49,7 @@ class Embedder:
 
     def _pooled(self, pooling: TextPooling, lines: Sequences) -> Floats:
         tokens = np.array(lines, np.int64).T[:-1]  # (time, batch), without the end tokens
-        start = self._start.repeat(len(lines), axis=0)
+        start: Floats = self._start.repeat(len(lines), axis=0)
         if not len(tokens):
             return start[:, self._top]
         h = self._states(tokens, start)[:, :, self._top]
