@@ -147,9 +147,12 @@ def test_evaluate_normalises_both_sides_and_lists_the_worst_first(base, parakeet
 
 
 def test_options_for_the_other_kind_of_data_are_refused(corpus, tmp_path):
-    assert "--speaker does not apply to text" in run("evaluate", corpus, "--speaker", "a").stderr
+    assert (
+        "--speaker does not apply to a language model"
+        in run("evaluate", corpus, "--speaker", "a").stderr
+    )
     folder = save_clips(tmp_path, ["red"])
-    assert "does not apply to recordings" in run("evaluate", folder, "--keystrokes").stderr
+    assert "does not apply to a voice" in run("evaluate", folder, "--keystrokes").stderr
 
 
 def test_a_listed_phrase_earns_its_bonus_only_if_it_is_finished():

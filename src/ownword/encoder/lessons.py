@@ -53,12 +53,12 @@ class Base(Protocol):
 class Manner:
     """The settings that suit a kind of input. docs/architecture.md gives the evidence."""
 
-    embedding: int
-    hidden: int
-    rate: float
     steps: int  # the fewest that are enough
-    epochs: int  # and the most that help
-    decoys: float  # for each example in a batch
+    epochs: int = 40  # and the most that help
+    embedding: int = 64
+    hidden: int = 128
+    rate: float = 5e-3
+    decoys: float = 0.0  # for each example in a batch
     blanked: float = 0.0  # the share of an input's steps
     noise: float = 0.0  # added to the embedded input
 
@@ -89,7 +89,16 @@ class Lessons(ABC):
 
 
 class TextLessons(Lessons):
-    manner = Manner(128, 256, 2.5e-3, 180, 18, 0.125, blanked=0.17, noise=0.13)
+    manner = Manner(
+        embedding=128,
+        hidden=256,
+        rate=2.5e-3,
+        steps=180,
+        epochs=18,
+        decoys=0.125,
+        blanked=0.17,
+        noise=0.13,
+    )
     threshold = 0.3
 
     def __init__(
@@ -124,7 +133,7 @@ class TextLessons(Lessons):
 
 
 class SoundLessons(Lessons):
-    manner = Manner(64, 128, 5e-3, 500, 40, 1.0, blanked=0.05)
+    manner = Manner(steps=500, decoys=1.0, blanked=0.05)
     features: SoundFeatures
 
     def __init__(self, examples: Sequence[Example]) -> None:
@@ -154,7 +163,7 @@ class SoundLessons(Lessons):
 class VectorLessons(Lessons):
     """Nothing is known of what the vectors mean, so there are no decoys."""
 
-    manner = Manner(64, 128, 5e-3, 300, 40, 0.0, noise=0.05)
+    manner = Manner(steps=300, noise=0.05)
     threshold = 0.5
 
     def __init__(self, examples: Sequence[Example]) -> None:

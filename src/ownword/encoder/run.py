@@ -51,13 +51,9 @@ def trained(
     batch = min(max(round(1.25 * math.sqrt(count)), _SMALLEST_BATCH), _LARGEST_BATCH, affordable)
     task = Labelling(network, lessons, batch, job.seed, logits)
     per_epoch = task.late[1].per_epoch
-    steps = (
-        per_epoch * options.epochs
-        if options.epochs
-        else max(per_epoch * manner.epochs, manner.steps)
-    )
-    caution = CAUTION[shape.cell]
-    rate = options.learning_rate or manner.rate * caution
+    usual_steps = max(per_epoch * manner.epochs, manner.steps)
+    steps = per_epoch * options.epochs if options.epochs else usual_steps
+    rate = options.learning_rate or manner.rate * CAUTION[shape.cell]
     recipe = Recipe(steps, _CHECKS, rate, other_share=1.0, weight_decay=0.0 if base else 0.1)
 
     def finish(weights: Arrays, record: Record) -> Classifier:

@@ -62,9 +62,8 @@ class Labelling(Task):
         if batches.per_epoch == 1:  # too few to fill a batch, but repeats will be varied
             rows = np.tile(rows, -(-batches.size // len(rows)))
         decoys = round(manner.decoys * len(rows))
-        inputs, lengths = padded(
-            lessons.batch(rows, decoys, np.random.default_rng([self.seed, step]))
-        )
+        chance = np.random.default_rng([self.seed, step])
+        inputs, lengths = padded(lessons.batch(rows, decoys, chance))
         targets = np.full(len(lengths), len(lessons.labels))
         targets[: len(rows)] = lessons.targets[rows]
 

@@ -18,6 +18,8 @@ from ownword.server.typist import Typist
 from ownword.server.worker import Tell, Worker
 from ownword.voice.base import Base
 
+_COMMAND_TO_RUN = re.compile(r"[;,] [^;,]*`ownword .*")  # a remedy of no use on the page
+
 
 @dataclass
 class Status:
@@ -113,9 +115,7 @@ class Teacher:
         for item in recordings.kept():
             file = recordings.folder / (item.id + recordings.suffix)
             news = news.replace(str(file), f"“{item.caption}”")
-        self.status.problems.append(
-            re.sub(r"[;,] (or )?[^;,]*`ownword .*", "", news)
-        )  # no commands
+        self.status.problems.append(_COMMAND_TO_RUN.sub("", news))
 
 
 def _fetch(recogniser: Path | None, _: Tell) -> None:

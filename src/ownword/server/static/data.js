@@ -101,5 +101,6 @@ async function showWords() {
   const { total, words } = await ask("words", { text });
   if (text !== byId("word-search").value.trim()) return;
   byId("word-count").textContent = counted(total, "word");
-  showList("words", words.map(({ word, count }) => textRow(word, `Used ${counted(count, "time")}`, "Forget", "words/forget")));
+  const wordRow = ({ word, count }) => textRow(word, `Used ${counted(count, "time")}`, "Forget", "words/forget");
+  showList("words", words.map(wordRow));
 }

@@ -4,8 +4,18 @@ import { all, button, byId, isShown, make } from "./dom.js";
 import { beforeCursor, replace } from "./editor.js";
 import { state, watch } from "./state.js";
 
-const LETTERS = ["q w e r t y u i o p Delete", "a s d f g h j k l ' Enter", "Shift z x c v b n m , . ?", "123 ← Space → Word"];
-const SYMBOLS = ["1 2 3 4 5 6 7 8 9 0 Delete", "@ # $ £ € % & + = / Enter", "é ( ) \" : ; - _ , . !", "abc ← Space → Word"];
+const LETTERS = [
+  "q w e r t y u i o p Delete",
+  "a s d f g h j k l ' Enter",
+  "Shift z x c v b n m , . ?",
+  "123 ← Space → Word",
+];
+const SYMBOLS = [
+  "1 2 3 4 5 6 7 8 9 0 Delete",
+  "@ # $ £ € % & + = / Enter",
+  "é ( ) \" : ; - _ , . !",
+  "abc ← Space → Word",
+];
 const LABELS = { "←": "Move left", "→": "Move right", 123: "123, numbers and symbols", abc: "abc, letters" };
 const FIELDS = "textarea, input:not([type=file])";
 

@@ -25,7 +25,8 @@ export async function openMicrophone(meter, onBlock, onEnd) {
     context.close();
     throw new Error("the microphone cannot start while ownword has stopped; run “ownword serve” again");
   });
-  const capture = new AudioWorkletNode(context, "capture", { numberOfOutputs: 0, channelCount: 1, channelCountMode: "explicit" });
+  const mono = { numberOfOutputs: 0, channelCount: 1, channelCountMode: "explicit" };
+  const capture = new AudioWorkletNode(context, "capture", mono);
   capture.port.onmessage = ({ data }) => {
     meter.value = 1 + decibels(data) / 60;
     onBlock(data, context.sampleRate);

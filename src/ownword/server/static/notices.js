@@ -3,7 +3,8 @@
 import { byId } from "./dom.js";
 
 /** A file's name keeps its case. */
-export const sentence = (text) => text.replace(/^[a-z](?![^ ]*\.\w)/, (first) => first.toUpperCase()).replace(/(?<![.?!])$/, ".");
+export const sentence = (text) =>
+  text.replace(/^[a-z](?![^ ]*\.\w)/, (first) => first.toUpperCase()).replace(/(?<![.?!])$/, ".");
 
 export function tell(text) {
   byId("problem").textContent = "";

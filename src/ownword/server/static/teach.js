@@ -148,14 +148,17 @@ async function addWriting(files) {
   let words = 0;
   for (const file of files.sort((one, other) => one.lastModified - other.lastModified)) {
     try {
-      if (file.size > MOST_WRITING_MB * 1e6) throw new Error(`${file.name} is over ${MOST_WRITING_MB} MB; give a smaller file`);
+      if (file.size > MOST_WRITING_MB * 1e6) {
+        throw new Error(`${file.name} is over ${MOST_WRITING_MB} MB; give a smaller file`);
+      }
       const content = await file.arrayBuffer().catch(() => {
         throw new Error(`${file.name} cannot be read; if it is a folder, choose the files in it`);
       });
       const query = new URLSearchParams({ name: file.name, author: byId("author").value });
       words += (await change(`writing?${query}`, new Blob([content]))).words;
     } catch (error) {
-      problems.push(error.message.replace("choose an --author from", "type your name in the box and add it again; its names are"));
+      const remedy = "type your name in the box and add it again; its names are";
+      problems.push(error.message.replace("choose an --author from", remedy));
     }
   }
   const added = `Added ${counted(words, "word")}.`;

@@ -50,7 +50,7 @@ function conclude() {
   const { was_cancelled, done, problems } = state.training;
   if (was_cancelled) tell("Cancelled.");
   else if (done.includes("fetch")) tell("The recogniser is ready.");
-  else if (done.length) tell(`Your ${done.join(" and ")} ${done.at(-1) === "voice" && !done[1] ? "is" : "are"} learnt.${problems.length ? " See the notes under Train." : ""}`);
+  else if (done.length) tell(`Learnt your ${done.join(" and ")}.${problems.length ? " See the notes under Train." : ""}`);
   else tell(sentence(problems.at(-1) ?? "nothing was changed"));
 }
 
@@ -66,7 +66,10 @@ function showProgress({ step, fraction, seconds_left, problems }) {
   byId("training-problems").replaceChildren(...problems.map((each) => make("li", {}, sentence(each))));
 }
 
-const roughly = (seconds) => (seconds > 90 ? counted(Math.round(seconds / 60), "minute") : counted(10 * Math.ceil(seconds / 10 + 0.1), "second"));
+function roughly(seconds) {
+  if (seconds > 90) return counted(Math.round(seconds / 60), "minute");
+  return counted(10 * Math.ceil(seconds / 10 + 0.1), "second");
+}
 
 function showNeeds() {
   const missing = !state.has_extra ? "extra" : !state.has_recogniser ? "recogniser" : null;
@@ -91,7 +94,8 @@ function showModels() {
     const swap = button(action, () => change(`models/${kind}/swap`), `${action} of ${name.toLowerCase()}`);
     if (!outcome) return row(`${name}: the standard model is in use.`, "", swap);
     const figures = `${outcome.before.toFixed(1)}% before training, ${outcome.after.toFixed(1)}% after`;
-    const basis = `Judged on ${counted(outcome.words, "word")} set aside${outcome.is_reliable ? "" : ", too few to rely on"}.`;
+    const doubt = outcome.is_reliable ? "" : ", too few to rely on";
+    const basis = `Judged on ${counted(outcome.words, "word")} set aside${doubt}.`;
     return row(`${name}. ${measure}: ${figures}.`, basis, swap);
   }));
 }
