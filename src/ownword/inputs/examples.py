@@ -19,9 +19,9 @@ from ownword.inputs.recordings import (
     table_of,
     with_text_files,
 )
-from ownword.inputs.spreadsheets import SUFFIXES, suffix_of
+from ownword.inputs.spreadsheets import SUFFIXES
 from ownword.inputs.table import Choice, Column, Row, Table, choices_of
-from ownword.inputs.text import PathLike, gather, lines_of, one_line
+from ownword.inputs.text import PathLike, gather, lines_of, one_line, suffix_of
 
 InputKind = Literal["text", "sound", "vectors"]
 # A table; a folder of recordings; or each input with its label.
@@ -104,12 +104,12 @@ def _listed(path: Path, options: ExampleOptions) -> Iterator[Example]:
     label = _LABEL.chosen(options.get("label_column"))
     if label == _LABEL and not table.has(label) and table.has(FILE_NAME, TRANSCRIPT):
         label = replace(label, headings=TRANSCRIPT.headings)  # a table made for `enroll`
-    if given == TEXT and table.has(_RECORDING, label):
-        if _names_recordings(table.rows(_RECORDING, label)):
-            given = _RECORDING
-        if given == _RECORDING and label == _LABEL and table.has(TEXT, label):
-            log.info(f"{path} has recordings and texts; --input-column would choose the texts.")
-    rows = table.rows(given, label, only=only)
+    may_be_spoken = given == TEXT and table.has(_RECORDING, label)
+    rows = table.rows(_RECORDING, label, only=only) if may_be_spoken else []
+    if not _names_recordings(rows):
+        rows = table.rows(given, label, only=only)
+    elif label == _LABEL and table.has(TEXT, label):
+        log.info(f"{path} has recordings and texts; --input-column would choose the texts.")
     if _names_recordings(rows):
         named = [Row(r.line, {"file_name": r.cells["input"], "text": ""}) for r in rows]
         inputs = [clip.audio for clip in listed_clips(path, named)]

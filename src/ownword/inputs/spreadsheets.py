@@ -13,7 +13,7 @@ from typing import Any
 
 from ownword.errors import OwnwordError, require, require_extra
 from ownword.inputs.archive import open_archive
-from ownword.inputs.text import clean, lines_of, read_text
+from ownword.inputs.text import clean, lines_of, read_text, suffix_of
 
 Records = list[tuple[int, list[str]]]  # the cells of each row, with the line that it ends on
 # One way to read a file. Given a number, it skims so many rows and overlooks their faults.
@@ -21,10 +21,6 @@ Reading = Callable[[int | None], Records]
 
 SUFFIXES = {".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".xlsx"}
 _DELIMITERS = "\t;|,"  # the likeliest to be part of a text comes last
-
-
-def suffix_of(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def readings_of(path: Path, encoding: str | None) -> dict[str, Reading]:

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Self
 
 from ownword.errors import require
-from ownword.inputs.spreadsheets import Records, readings_of, suffix_of
+from ownword.inputs.spreadsheets import Records, readings_of
+from ownword.inputs.text import suffix_of
 
 Choice = str | Iterable[str] | None  # the values of a column whose rows are wanted
 Choices = dict[str, list[str]]  # those values, by column

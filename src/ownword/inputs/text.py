@@ -35,6 +35,10 @@ def as_paths(files: PathLike | Iterable[PathLike]) -> list[Path]:
     return paths
 
 
+def suffix_of(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
 def paths_matching(name: str) -> list[Path]:
     """Windows shells leave wildcards to the program."""
     matches = [] if os.path.exists(name) else sorted(glob(name))

@@ -9,7 +9,7 @@ from ownword.errors import require, require_extra
 from ownword.inputs import whatsapp
 from ownword.inputs.archive import open_archive
 from ownword.inputs.corpus import guess_layout
-from ownword.inputs.text import NotTextError, clean, decode_text, read_text
+from ownword.inputs.text import NotTextError, clean, decode_text, read_text, suffix_of
 
 _MARKDOWN = (".md", ".markdown")
 _OTHER_FORMATS = (".doc", ".odt", ".rtf", ".pdf", ".pages", ".html", ".htm", ".eml", ".mbox")
@@ -41,7 +41,7 @@ class WritingReader:
         self.has_read_chat = False
 
     def __call__(self, path: Path, encoding: str | None) -> str:
-        suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+        suffix = suffix_of(path)
         if suffix in _OTHER_FORMATS or path.name.startswith("~$"):  # the second is Word's lock
             raise NotTextError(f"cannot read {path}; save it as .docx or plain text")
         if suffix == ".docx":

@@ -1,7 +1,6 @@
 """One training run, from a prepared text to a saved model."""
 
 import logging
-import time
 from collections.abc import Callable
 from dataclasses import asdict, replace
 
@@ -20,7 +19,7 @@ from ownword.networks.language import LanguageNetwork
 from ownword.networks.softmax import SampledSoftmax
 from ownword.training.checkpoint import checkpointing, restore
 from ownword.training.destination import Destination
-from ownword.training.hardware import training_speed
+from ownword.training.hardware import work_until
 from ownword.training.interrupt import deferred_interrupt
 from ownword.training.loop import Trainer
 from ownword.training.schedule import Schedule, resumed_deadline
@@ -96,10 +95,8 @@ class Run:
         return replace(model, training=training, lexicon=self.setup.lexicon)
 
     def _new_plan(self) -> Plan:
-        options, deadline, work = self.setup.options, self._deadline(), 0.0
-        if deadline:
-            speed = training_speed(CELLS[options.cell or "lstm"].layer)
-            work = speed * max(deadline - time.monotonic(), 1.0)
+        options = self.setup.options
+        work = work_until(self._deadline(), CELLS[options.cell or "lstm"].layer)
         return make_plan(options, len(self.setup.ids), len(self.setup.tokenizer), work)
 
     def _resumed_plan(self, checkpoint: ModelFile) -> Plan:

@@ -25,6 +25,7 @@ class Person:
         self.folder = self.profile.path.parent
         self.recordings = Shelf(self.folder / "recordings", ".wav")  # as `enroll` reads them
         self.writing = Shelf(self.folder / "writing", ".lines")
+        self.shelves = {"recordings": self.recordings, "writing": self.writing}
         self.models = Versions(self.folder / "models")
         self.settings = Notes(self.folder / "settings.json")
         self._phrases = Notes(self.folder / "phrases.json")  # whether each is deleted
@@ -44,8 +45,8 @@ class Person:
             phrases |= dict.fromkeys(texts, deleted)
 
     def erase_deleted(self) -> None:
-        self.recordings.erase_deleted()
-        self.writing.erase_deleted()
+        for shelf in self.shelves.values():
+            shelf.erase_deleted()
         self.profile.erase_banned()
         with self._phrases.changing() as phrases:
             for text in self.phrases(deleted=True):

@@ -12,7 +12,7 @@ from zipfile import BadZipFile, ZipFile
 from ownword.errors import OwnwordError, require
 from ownword.output import write_atomically
 from ownword.profile.person import Person
-from ownword.profile.shelf import ID, MOST_CAPTION, Item, Shelf
+from ownword.profile.shelf import ID, MOST_CAPTION, Item
 from ownword.profile.versions import KINDS
 
 FORMAT_VERSION = 1
@@ -52,7 +52,7 @@ def export_to(file: IO[bytes], person: Person) -> None:
         "settings": person.settings.read(),
     }
     with ZipFile(file, "w", strict_timestamps=False) as archive:
-        for name, shelf in _shelves(person).items():
+        for name, shelf in person.shelves.items():
             items = shelf.items()
             index[name] = [asdict(item) for item in items]
             for item in items:
@@ -74,7 +74,7 @@ def import_from(file: IO[bytes], person: Person) -> Merged:
                     shelf.merge(item, archive.read(_place(name, item, shelf.suffix)))
                     for item in index[name]
                 )
-                for name, shelf in _shelves(person).items()
+                for name, shelf in person.shelves.items()
             }
             messages = person.profile.merge(index["messages"], index["forgotten"])
             known = {*person.phrases(), *person.phrases(deleted=True)}
@@ -97,7 +97,7 @@ def _checked_index(archive: ZipFile, person: Person) -> dict[str, Any]:
         index["format_version"] <= FORMAT_VERSION, "that file is from a later ownword; upgrade this"
     )
     texts = [*index["messages"], *index["forgotten"], *index["phrases"], *index["settings"].keys()]
-    for name, shelf in _shelves(person).items():
+    for name, shelf in person.shelves.items():
         index[name] = [Item(**item) for item in index[name]]
         for item in index[name]:
             texts.append(item.caption)
@@ -124,10 +124,6 @@ def _adopt_models(archive: ZipFile, person: Person) -> int:
                 log.warning("The imported model of %s is left out: %s", kind, error)
                 person.models.tidy(kind)
     return adopted
-
-
-def _shelves(person: Person) -> dict[str, Shelf]:
-    return {"recordings": person.recordings, "writing": person.writing}
 
 
 def _place(shelf: str, item: Item, suffix: str) -> str:

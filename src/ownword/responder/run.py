@@ -17,7 +17,7 @@ from ownword.responder.task import Pair, Replying, responder_graphs
 from ownword.responder.train import ResponderOptions
 from ownword.training.batches import LikeLengths
 from ownword.training.fitting import fingerprint, fit
-from ownword.training.hardware import training_speed
+from ownword.training.hardware import work_until
 from ownword.training.job import Job
 from ownword.training.loop import Record
 
@@ -47,7 +47,7 @@ def trained(pairs: Texts, options: ResponderOptions, job: Job) -> Responder:
 
     examples = encoded(learnt)
     lengths = [max(map(len, pair)) for pair in examples]
-    work = job.earlier.get("work") or _work(options, job)
+    work = job.earlier.get("work") or work_until(job.deadline, CELLS[options.cell or "lstm"].layer)
     plan = make_plan(options, lengths, (len(source), len(target)), work)
     torch.manual_seed(job.seed)
     network = ResponderNetwork(plan.shape, plan.dropout)
@@ -69,12 +69,6 @@ def trained(pairs: Texts, options: ResponderOptions, job: Job) -> Responder:
     settings = (plan.shape, plan.dropout, plan.recipe.steps, job.seed)
     notes = {"inputs": fingerprint(settings, chain(*examples)), "work": work}
     return fit(task, plan.recipe, job, notes, finish, _CLOSING_CHECKS)
-
-
-def _work(options: ResponderOptions, job: Job) -> float:
-    if not (seconds := job.seconds_left):
-        return 0.0
-    return seconds * training_speed(CELLS[options.cell or "lstm"].layer)
 
 
 def _divided(pairs: Texts) -> tuple[Texts, Texts]:

@@ -112,6 +112,5 @@ def _listening(host: str, port: int) -> socket.socket:
 
 def _url(address: str, port: int, token: str | None) -> str:
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
-    return f"http://{f'[{host}]' if ':' in host else host}:{port}/" + f"?token={token}" * bool(
-        token
-    )
+    url = f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+    return f"{url}?token={token}" if token else url

@@ -58,7 +58,7 @@ def _settings(stored: dict[str, Any]) -> dict[str, Any]:
 
 
 def _shelf(served: Served, shelf: ShelfName) -> Shelf:
-    return served.person.recordings if shelf == "recordings" else served.person.writing
+    return served.person.shelves[shelf]
 
 
 OnShelf = Annotated[Shelf, Depends(_shelf)]

@@ -36,7 +36,7 @@ def fit(
     job: Job,
     notes: dict[str, Any],
     finish: Callable[[Arrays, Record], Model],
-    closing_checks: float = 1,
+    closing_checks: float,
 ) -> Model:
     """Train, and save what `finish` makes of the last weights. To resume, `notes` must match."""
     trainer, deadline, destination = Trainer(task, recipe), job.deadline, job.destination

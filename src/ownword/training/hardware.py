@@ -28,6 +28,13 @@ def has_bfloat16() -> bool:
     return bool(native and torch.ops.mkldnn._is_mkldnn_bf16_supported())
 
 
+def work_until(deadline: float | None, layer_type: type[nn.RNN | nn.GRU | nn.LSTM]) -> float:
+    """The weights times tokens that there is time to train; 0 with no deadline."""
+    if not deadline:
+        return 0.0
+    return training_speed(layer_type) * max(deadline - time.monotonic(), 1.0)
+
+
 def training_speed(layer_type: type[nn.RNN | nn.GRU | nn.LSTM]) -> float:
     """Weights times tokens that a mid-sized layer trains each second, forward and backward."""
     dtype = torch.bfloat16 if has_bfloat16() else torch.float32

@@ -1,7 +1,6 @@
 """A request to learn from examples, checked before PyTorch is imported."""
 
 import os
-import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -63,7 +62,3 @@ class Job:
     @property
     def deadline(self) -> float | None:
         return self.minutes and self.started + 60 * self.minutes - _CLOSING_SECONDS
-
-    @property
-    def seconds_left(self) -> float | None:
-        return self.deadline and max(self.deadline - time.monotonic(), 1.0)

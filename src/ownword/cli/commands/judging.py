@@ -32,8 +32,8 @@ from ownword.voice import model as voice_model
 
 def evaluate(files: list[Path], model: Path | None, **options: Any) -> None:
     """Measure a model of any kind on data that it has not seen."""
-    is_speech = any(map(holds_recordings, files))
-    kind = (model and kind_of(model)) or (voice_model.KIND if is_speech else language.KIND)
+    if not (kind := model and kind_of(model)):
+        kind = voice_model.KIND if any(map(holds_recordings, files)) else language.KIND
     evaluator, own = _EVALUATORS.get(kind, _EVALUATORS[language.KIND])
     for name in options.keys() - {"precision", "as_json", *own}:
         flag = flag_of(name)

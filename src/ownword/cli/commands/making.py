@@ -6,9 +6,7 @@ from typing import Any, TypeVar
 
 import ownword
 from ownword.api import AnyModel
-from ownword.cli.describe import (
-    rows_of,
-)
+from ownword.cli.describe import rows_of
 from ownword.cli.output import note, show_json, show_table
 
 Model = TypeVar("Model")

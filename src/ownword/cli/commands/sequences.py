@@ -19,8 +19,15 @@ from ownword.encoder.model import Classifier
 from ownword.errors import OwnwordError, require, require_extra
 from ownword.inputs.audio import is_recording, recordings_among
 from ownword.inputs.examples import read_texts
-from ownword.inputs.spreadsheets import SUFFIXES, suffix_of
-from ownword.inputs.text import STANDARD_INPUT, lines_of, one_line, paths_matching, read_text
+from ownword.inputs.spreadsheets import SUFFIXES
+from ownword.inputs.text import (
+    STANDARD_INPUT,
+    lines_of,
+    one_line,
+    paths_matching,
+    read_text,
+    suffix_of,
+)
 from ownword.language import model as language
 from ownword.output import check_not_an_input, check_writable, write_atomically
 from ownword.responder import model as responder
