@@ -6,7 +6,7 @@ from pathlib import Path
 from commands import ownword, python
 
 from ownword.inputs.text import read_text
-from ownword.training.hardware import has_bfloat16
+from ownword.training.hardware import CPU, has_bfloat16
 
 BASELINES = Path(__file__).parent / "baselines"
 
@@ -22,7 +22,7 @@ def shakespeare(args):
 
     unit, printed = python(BASELINES / "transformer.py", train, valid)
     yield row("nanoGPT's recipe", unit, json.loads(printed))
-    if has_bfloat16():  # emulated, it would take hours and say nothing
+    if has_bfloat16(CPU):  # emulated, it would take hours and say nothing
         seconds, printed = python(BASELINES / "transformer.py", train, valid, "--bf16")
         yield row("nanoGPT's recipe in bfloat16", seconds, json.loads(printed))
     for budget in args.budgets or (0.1, 1, 4):

@@ -15,6 +15,7 @@ from ownword import OwnwordError
 from ownword.inputs.mel import log_mel
 from ownword.inputs.recordings import find_clips
 from ownword.training.export import weights_of
+from ownword.training.hardware import CPU
 from ownword.voice.lessons import Example, Lessons
 from ownword.voice.samples import usable_samples
 from ownword.voice.spelling import Speller
@@ -128,11 +129,11 @@ def test_saving_memory_on_a_long_clip_keeps_the_gradient(voice_path, monkeypatch
     sounds = [np.tile(whistled("red blue"), 25), whistled("red"), whistled("blue")]
     examples = [Example(log_mel(sound, BANDS), [1, 4]) for sound in sounds]
     adapters = Adapters(voice.base.recogniser.shape, voice.adapters)
-    task = Listening(frozen_base(voice.base.read()), adapters, [examples], [])
-    (frugal,) = torch.autograd.grad(task.loss(0), adapters.up)
+    task = Listening(frozen_base(voice.base.read(), CPU), adapters, [examples], [])
+    (frugal,) = torch.autograd.grad(task(0), adapters.up)
     monkeypatch.setattr("ownword.voice.task._MOST_PADDING", np.inf)
     monkeypatch.setattr("ownword.networks.conformer._MOST_ROWS_KEPT", np.inf)
-    (plain,) = torch.autograd.grad(task.loss(0), adapters.up)
+    (plain,) = torch.autograd.grad(task(0), adapters.up)
     assert (frugal - plain).norm() < 0.1 * plain.norm()
 
 

@@ -70,7 +70,7 @@ def test_an_unfinished_run_is_not_lost_by_mistake(corpus, output):
     ownword.train(corpus, output, on_progress=interrupt_at(0.1), **OPTIONS)
     with pytest.raises(OwnwordError, match="--resume"):
         ownword.train(corpus, output)
-    with pytest.raises(OwnwordError, match="text differs"):
+    with pytest.raises(OwnwordError, match="another text"):
         ownword.train(text=sentences(9), output=output, resume=True)
     with pytest.raises(OwnwordError, match="cell lstm, not gru"):
         ownword.train(corpus, output, resume=True, cell="gru")

@@ -3,14 +3,15 @@
 import gzip
 import logging
 import unicodedata
+from types import SimpleNamespace
 
 import pytest
 from conftest import sentences
 
 from ownword import OwnwordError
-from ownword.inputs.corpus import excerpt, guess_layout, hold_out
+from ownword.inputs.corpus import HeldOut, excerpt, guess_layout
 from ownword.inputs.reference import python_reference
-from ownword.inputs.text import gather, lines_of, read_text
+from ownword.inputs.text import blocks_of, gather, lines_of, read_text
 
 TEXT = "Le garçon a mangé une crème brûlée.\n“Où est Zoë?” It’s £5 – señor.\n" * 3
 SAVED = {
@@ -23,6 +24,12 @@ SAVED = {
     "windows-1252": TEXT.encode("cp1252"),
     "decomposed accents": unicodedata.normalize("NFD", TEXT).encode(),
 }
+
+
+def hold_out(text, layout):
+    blocks = list(blocks_of(text, 5000))
+    held = HeldOut.among(blocks, layout)
+    return SimpleNamespace(train="".join(map(held.rest_of, blocks)), valid=held.text)
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@ import math
 import random
 import unicodedata
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from ownword import OwnwordError
 from ownword.language.batches import Batches
 from ownword.language.options import TrainOptions
 from ownword.language.plan import make_plan
-from ownword.training import loop, schedule
+from ownword.training import hardware, loop, schedule
 
 
 def smiles(pick):
@@ -66,7 +67,8 @@ def test_every_cell_token_kind_and_layout_learns(corpus, cell, tokens, layout):
 
 
 def test_bfloat16_training_learns(monkeypatch):
-    monkeypatch.setattr(loop, "has_bfloat16", lambda: True)  # emulated if need be
+    for module in (loop, hardware):
+        monkeypatch.setattr(module, "has_bfloat16", lambda _: True)  # emulated if need be
     model = ownword.train(text=sentences(400), tokens="word", epochs=4, hidden=16, seed=0)
     assert model.training.precision == "bfloat16"
     assert model.training.validation.bits_per_char < 0.7
@@ -174,14 +176,15 @@ def test_impossible_options_are_refused(options):
 
 
 def test_more_time_buys_a_larger_model_and_more_passes_more_dropout():
-    short, long = (make_plan(TrainOptions(), 10**6, 2000, work) for work in (1e11, 1e14))
+    plan = partial(make_plan, TrainOptions(), 10**6, 2000, batches=range(1, 65))
+    short, long = plan(1e11), plan(1e14)
     assert long.architecture.hidden > short.architecture.hidden
     assert long.dropout.outputs > short.dropout.outputs
 
 
 def test_the_schedule_ends_at_the_deadline(monkeypatch):
     plan = schedule.Schedule(
-        1000, 0.0, deadline=110.0, closing_checks=2, resumed_from=0.5, began=10.0
+        1000, 0.0, deadline=110.0, margins=schedule.Margins(2), resumed_from=0.5, began=10.0
     )
     for now, step, expected in [(10, 100, 0.5), (55, 100, 0.75), (55, 900, 0.9), (101, 100, 1)]:
         monkeypatch.setattr(schedule.time, "monotonic", lambda now=now: now)
@@ -198,7 +201,7 @@ def test_a_time_limit_that_start_up_has_used_still_gives_a_model(corpus):
 @pytest.mark.parametrize("layout", ["lines", "stream"])
 def test_an_epoch_shows_every_pair_of_tokens_within_a_line(layout):
     ids = np.array([0 if n % 7 == 0 else n for n in range(1, 106)], np.int32)
-    batches = Batches(ids, layout, None, batch=3, unroll=5, seed=0)
+    batches = Batches(ids, layout, batch=3, unroll=5, seed=0)
     windows = [batches[step] for step in range(batches.per_epoch)]
     seen = {pair for w in windows for pair in zip(w[:-1].flat, w[1:].flat, strict=True) if pair[0]}
     assert seen == {pair for pair in itertools.pairwise(ids) if pair[0]}

@@ -10,7 +10,7 @@ import torch
 from transformers import AutoProcessor, ParakeetForTDT
 
 from ownword.inputs.audio import read_sound
-from ownword.training.hardware import has_bfloat16
+from ownword.training.hardware import CPU, has_bfloat16
 from ownword.voice.base import PUBLISHED, REVISION, download
 from ownword.voice.parakeet import Checkpoint
 
@@ -19,7 +19,7 @@ warnings.filterwarnings("ignore", module="transformers")
 
 class Parakeet:
     def __init__(self):
-        self.dtype = torch.bfloat16 if has_bfloat16() else torch.float32
+        self.dtype = torch.bfloat16 if has_bfloat16(CPU) else torch.float32
         self.processor = AutoProcessor.from_pretrained(PUBLISHED.name, revision=REVISION)
         self.model = ParakeetForTDT.from_pretrained(
             PUBLISHED.name, revision=REVISION, dtype=self.dtype

@@ -18,7 +18,7 @@ from mixing import MESSAGES, mixed
 from vocabulary import vocabulary
 
 import ownword
-from ownword.inputs.text import lines_of, read_text
+from ownword.inputs.text import as_lines, lines_of, read_text
 
 SETTINGS = "--lines --epochs 1 --seed 1 --hidden 512 --embedding 256 --vocabulary 16000"
 
@@ -31,7 +31,9 @@ def read_sources(data: Path) -> Sources:
 
 def corpus(sources: Sources) -> str:
     chance = random.Random(1)
-    return "".join(line + "\n" for line in mixed(cleaned(sources, chance), chance))
+    lines = list(mixed(cleaned(sources, chance), chance))
+    chance.shuffle(lines)  # a large text is shuffled only in pieces, which would keep copies close
+    return as_lines(lines)
 
 
 if __name__ == "__main__":

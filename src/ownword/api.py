@@ -1,6 +1,5 @@
 """The entry points that join one feature to another."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, get_args, overload
 
@@ -8,7 +7,7 @@ from ownword.encoder import model as classifier
 from ownword.encoder.model import Classifier
 from ownword.errors import require
 from ownword.inputs.examples import Labelled
-from ownword.inputs.text import PathLike, lines_of, read_text
+from ownword.inputs.text import Files, PathLike, lines_of, read_text
 from ownword.language import model as language
 from ownword.language.model import ENGLISH, LanguageModel
 from ownword.modelfile import ModelFile, kind_of
@@ -78,7 +77,7 @@ def load_words(path: PathLike | None, profile: str | None = None) -> Words | Non
 
 
 def personalize(
-    files: PathLike | Iterable[PathLike] | None = None,
+    files: Files | None = None,
     output: PathLike | None = None,
     *,
     base: PathLike | LanguageModel | None = None,

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO, Literal
 
 from ownword.errors import explained, require
 
@@ -13,9 +14,18 @@ def check_writable(path: Path, *, replace: bool) -> None:
     """Fail now, rather than after the work, if `path` cannot or may not be written."""
     with explained(f"write {path}", "choose a writable folder that exists and has room"):
         require(path.is_file() or not path.exists(), f"{path} is not a file; give a file name")
-        require(replace or not path.exists(), f"{path} already exists; pass --force to replace it")
+        check_absent(path, unless=replace)
         with _draft_beside(path.resolve(), b"\0"):
             pass
+
+
+def check_absent(path: Path, *, unless: bool) -> None:
+    require(unless or not path.exists(), f"{path} already exists; pass --force to replace it")
+
+
+def create_privately(path: Path, mode: Literal["xb", "wb"]) -> BinaryIO:
+    """Readable by its owner alone."""
+    return open(path, mode, opener=lambda name, flags: os.open(name, flags, 0o600))
 
 
 def check_not_an_input(path: Path, inputs: Iterable[Path]) -> None:
@@ -44,7 +54,7 @@ def _draft_beside(path: Path, content: bytes) -> Iterator[Path]:
     # Not `tempfile`: on Windows it retries for hours in a folder that it may not write to.
     draft = path.with_name(f".ownword-{secrets.token_hex(8)}.tmp")
     try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        with create_privately(draft, "xb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())

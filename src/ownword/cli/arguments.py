@@ -44,12 +44,12 @@ def parse(arguments: list[str]) -> dict[str, Any]:
 
     command(serving.serve, _serving, _recogniser)
     command(words.suggest, _typing, _model, _profile, _json)
-    command(words.personalize, _files, _personalizing, _force, _json)
+    command(words.personalize, _files, _personalizing, _device, _force, _json)
     command(words.learn, _learning, _own_profile)
     command(words.forget, _forgetting, _own_profile)
     command(speech.transcribe, _transcribing, _steering, _profile, _recogniser, _json)
     command(speech.phrases)
-    command(speech.enroll, _enrolling, _rows, _recogniser, _force, _json)
+    command(speech.enroll, _enrolling, _rows, _recogniser, _device, _force, _json)
     command(words.train, _files, _training, _overrides, _force, _json)
     command(words.generate, _model, _decoding, _json)
     command(words.score, _files, _model, _json)
@@ -222,6 +222,12 @@ def _run(parser: _Parser, minutes: float) -> None:
     add("--epochs", type=int, metavar="N", help="make this many passes, however long they take")
     add("--seed", type=int, metavar="S", help="with --epochs, makes the run repeatable")
     parser.flag("--resume", "continue an interrupted run")
+    _device(parser)
+
+
+def _device(parser: _Parser) -> None:
+    about = "cpu, cuda, or one GPU such as cuda:1 (default: a GPU if there is one)"
+    parser.add_argument("--device", metavar="NAME", help=about)
 
 
 def _shared_overrides(parser: _Parser) -> Callable[..., object]:

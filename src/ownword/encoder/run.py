@@ -16,10 +16,11 @@ from ownword.networks.language import TIED_INPUT_SCALE
 from ownword.networks.settings import CAUTION, EncoderShape
 from ownword.runtime.sequences import Sequences
 from ownword.runtime.stepper import Floats
-from ownword.training.export import export
-from ownword.training.fitting import fingerprint, fit
-from ownword.training.job import Job
-from ownword.training.loop import Record
+from ownword.training.export import export, weights_of
+from ownword.training.fitting import fit
+from ownword.training.job import Job, fingerprint
+from ownword.training.loop import Trainer
+from ownword.training.schedule import Margins
 from ownword.training.settings import Recipe
 
 _CHECKS = 8
@@ -30,7 +31,7 @@ log = logging.getLogger(__name__)
 
 
 def trained(
-    lessons: Lessons, base: Base | None, options: ClassifierOptions, job: Job
+    lessons: Lessons, base: Base | None, options: ClassifierOptions, job: Job, device: torch.device
 ) -> Classifier:
     manner, count = lessons.manner, len(lessons.targets)
     log.info(f"Learning {len(lessons.labels):,} labels from {count:,} examples.")
@@ -56,14 +57,18 @@ def trained(
     rate = options.learning_rate or manner.rate * CAUTION[shape.cell]
     recipe = Recipe(steps, _CHECKS, rate, other_share=1.0, weight_decay=0.0 if base else 0.1)
 
-    def finish(weights: Arrays, record: Record) -> Classifier:
+    trainer = Trainer(task, recipe, device)
+
+    def finish() -> Classifier:
         _, temperature, accuracy = task.verdict.tolist()
-        report = record.report(job.seed, per_epoch, count, len(task.held_out), accuracy)
-        return replace(untrained, temperature=temperature, weights=halved(weights), training=report)
+        report = trainer.record.report(job.seed, per_epoch, count, len(task.held_out), accuracy)
+        weights = halved(weights_of(network))
+        return replace(untrained, temperature=temperature, weights=weights, training=report)
 
     settings = (shape, lessons.labels, network.dropout, steps, job.seed)
-    notes = {"inputs": fingerprint(settings, [lessons.targets, *lessons.sequences])}
-    return fit(task, recipe, job, notes, finish, closing_checks=0)
+    inputs = fingerprint(settings, [lessons.targets, *lessons.sequences])
+    notes = job.notes_on(inputs, "other examples or options")
+    return fit(trainer, job, notes, Margins(closing_seconds=0.7), finish)
 
 
 def classifier_graphs(network: ClassifierNetwork) -> dict[str, Graph]:

@@ -41,7 +41,7 @@ class Labelling(Task):
     ) -> None:
         super().__init__()
         self.network, self.lessons, self.seed, self.logits = network, lessons, seed, logits
-        self.drop = UnitDropout(0.1)
+        self.title, self.drop = str(network.shape), UnitDropout(0.1)
         everything, lengths = np.arange(len(lessons.targets)), lessons.lengths
         self.held_out = _held_out(lessons)
         self.judged = self.held_out if len(self.held_out) else everything[:_MOST_HELD_OUT]
@@ -55,7 +55,7 @@ class Labelling(Task):
     def matrices(self) -> list[Tensor]:
         return [weight for weight in self.network.reader.parameters() if weight.ndim == 2]
 
-    def loss(self, step: int) -> Tensor:
+    def forward(self, step: int) -> Tensor:
         lessons, manner = self.lessons, self.lessons.manner
         among, batches = self.early if self._is_holding_out else self.late
         rows = among[batches[step]]
@@ -71,7 +71,7 @@ class Labelling(Task):
         noise = manner.noise * torch.randn_like(x) if manner.noise else 0
         x = self.drop(x * (torch.rand(*x.shape[:2], 1) >= manner.blanked)) + noise
         _, logits = self.network.from_embedded(x, lengths)
-        return F.cross_entropy(logits, torch.from_numpy(targets), label_smoothing=_SMOOTHING)
+        return F.cross_entropy(logits, torch.as_tensor(targets), label_smoothing=_SMOOTHING)
 
     def validate(self, weights: Arrays) -> tuple[float, str]:
         if not self._is_holding_out:

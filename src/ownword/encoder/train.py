@@ -69,8 +69,8 @@ def train_classifier(
     from ownword.encoder.run import trained
     from ownword.training.hardware import isolated
 
-    with isolated():
-        return trained(lessons, base, chosen, job)
+    with isolated(job.device) as device:
+        return trained(lessons, base, chosen, job, device)
 
 
 def _if_suited(english: Base, texts: Sequence[str]) -> Base | None:

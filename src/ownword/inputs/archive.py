@@ -7,7 +7,7 @@ from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
 from ownword.errors import explained, require
-from ownword.inputs.text import NotTextError
+from ownword.inputs.decoding import NotTextError
 
 _MOST_TEXT_MB = 200
 # What zipfile and XML readers raise for a missing part, a password or a broken stream.

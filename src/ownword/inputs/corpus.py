@@ -4,23 +4,20 @@ import math
 import re
 import zlib
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
-from typing import Literal
+from functools import cached_property
+from itertools import accumulate, filterfalse
+from typing import Literal, Self
 
-from ownword.inputs.text import lines_of
+from ownword.inputs.text import as_lines, lines_of
 
 Layout = Literal["stream", "lines"]
+_Key = tuple[str, int]  # a line and 0; or the last long line, and how many short ones since
 
 _HELD_OUT_SHARE = 0.05
 _MOST_HELD_OUT = 500_000  # characters; more would not sharpen any figure
 _SHORT = 20  # characters; shorter lines of a stream are its fabric, such as blanks and headings
-
-
-@dataclass(frozen=True)
-class Corpus:
-    train: str
-    valid: str
 
 
 def guess_layout(text: str) -> tuple[Layout, str]:
@@ -44,25 +41,42 @@ def guess_layout(text: str) -> tuple[Layout, str]:
 
 def arrange(text: str, layout: Layout) -> str:
     """Blank lines are part of a stream, but are not examples."""
-    if layout == "stream":
-        return text
-    return "".join(line + "\n" for line in lines_of(text) if line.strip())
+    return text if layout == "stream" else as_lines(filter(str.strip, lines_of(text)))
 
 
-def hold_out(text: str, layout: Layout) -> Corpus:
-    """Set about 5% aside for validation, with all copies of a line on the same side."""
-    share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / len(text))
-    if layout == "lines":
-        units = [line + "\n" for line in lines_of(text)]
-        held = _scattered(units, share)
-    else:
-        # Lines, with very long ones cut after a space so that one-line files can be split too.
-        units = re.findall(r".{0,400}\n|.{1,400} |.{1,400}", text)
-        held = _in_passages(units, share)
-    sides: dict[bool, list[str]] = {False: [], True: []}
-    for unit, is_held in zip(units, held, strict=True):
-        sides[is_held].append(unit)
-    return Corpus(train="".join(sides[False]), valid="".join(sides[True]))
+@dataclass(frozen=True)
+class HeldOut:
+    """Text to validate on, and the means to keep every copy of it out of training."""
+
+    text: str
+    layout: Layout
+    keys: frozenset[_Key] = frozenset()
+
+    @classmethod
+    def among(cls, blocks: Sequence[str], layout: Layout) -> Self:
+        """About 5% of some blocks of text."""
+        share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / max(sum(map(len, blocks)), 1))
+        if layout == "lines":
+            lines = lines_of("".join(blocks))
+            chosen = _scattered(lines, share)
+            text = as_lines(filter(chosen.__contains__, lines))
+            return cls(text, layout, frozenset((line, 0) for line in chosen))
+        keyed = [pair for block in blocks for pair in _keyed(block, _units(block))]
+        keys = _in_passages({key: len(unit) for key, unit in keyed}, share)
+        return cls("".join(unit for key, unit in keyed if key in keys), layout, keys)
+
+    def rest_of(self, block: str) -> str:
+        if not self.keys:
+            return block
+        if self.layout == "lines":
+            return as_lines(filterfalse(self._lines.__contains__, lines_of(block)))
+        if self._lines.isdisjoint([block, *(units := _units(block))]):
+            return block
+        return "".join(unit for key, unit in _keyed(block, units) if key not in self.keys)
+
+    @cached_property
+    def _lines(self) -> set[str]:
+        return {line for line, _ in self.keys}
 
 
 def excerpt(text: str, layout: Layout, length: int) -> str:
@@ -71,10 +85,10 @@ def excerpt(text: str, layout: Layout, length: int) -> str:
         return text.lstrip()[:length] if length < len(text) else text
     lines = lines_of(text)
     count = math.ceil(len(lines) * min(length / len(text), 1))
-    return "".join(lines[index * len(lines) // count] + "\n" for index in range(count))
+    return as_lines(lines[index * len(lines) // count] for index in range(count))
 
 
-def _scattered(lines: list[str], share: float) -> list[bool]:
+def _scattered(lines: list[str], share: float) -> set[str]:
     """Choose lines by a hash, passing over any so common that training would miss them."""
     counts = Counter(lines)
     wanted = share * len(lines)
@@ -85,22 +99,26 @@ def _scattered(lines: list[str], share: float) -> list[bool]:
         if counts[line] <= max(wanted / 10, 2 * len(lines) / len(counts)):
             chosen.add(line)
             total += counts[line]
-    return [line in chosen for line in lines]
+    return chosen
 
 
-def _in_passages(units: list[str], share: float) -> list[bool]:
-    """Choose up to ten evenly spaced passages of the text as it would be without its repeats."""
-    # A short line counts as a repeat only where the long line before it is repeated too.
-    keys, anchor, distance = [], "", 0
+def _units(block: str) -> list[str]:
+    """Lines, with very long ones cut after a space so that one-line files can be split too."""
+    return re.findall(r".{0,400}\n|.{1,400} |.{1,400}", block)
+
+
+def _keyed(block: str, units: list[str]) -> list[tuple[_Key, str]]:
+    """A short line counts as a repeat only where the long line before it is repeated too."""
+    keyed, anchor, distance = [], block, 0
     for unit in units:
         anchor, distance = (unit, 0) if len(unit) > _SHORT else (anchor, distance + 1)
-        keys.append((anchor, distance))
-    lengths = dict(zip(keys, map(len, units), strict=True))
+        keyed.append(((anchor, distance), unit))
+    return keyed
+
+
+def _in_passages(lengths: dict[_Key, int], share: float) -> frozenset[_Key]:
+    """Choose up to ten evenly spaced passages of the text as it would be without its repeats."""
     total = sum(lengths.values())
     period = total / min(10, 1 + total // 40_000)
-    starts = accumulate(lengths.values(), initial=0)
-    held = {
-        key: start % period >= (1 - share) * period
-        for key, start in zip(lengths, starts, strict=False)
-    }
-    return [held[key] for key in keys]
+    starts = zip(lengths, accumulate(lengths.values(), initial=0), strict=False)
+    return frozenset(key for key, start in starts if start % period >= (1 - share) * period)

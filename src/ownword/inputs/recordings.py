@@ -14,8 +14,9 @@ from typing import Any
 from ownword.errors import require
 from ownword.inputs.audio import Audio, is_recording, recordings_within
 from ownword.inputs.dates import date_in, dates_of
+from ownword.inputs.decoding import NotTextError
 from ownword.inputs.table import Choice, Column, Row, Table, choices_of
-from ownword.inputs.text import NotTextError, files_within, one_line, read_text
+from ownword.inputs.text import files_within, one_line, read_text
 
 # A folder or its table; or each recording with its text and, if known, its date.
 Recordings = str | PathLike[str] | Iterable[tuple[Audio, str] | tuple[Audio, str, datetime]]

@@ -13,7 +13,8 @@ from typing import Any
 
 from ownword.errors import OwnwordError, require, require_extra
 from ownword.inputs.archive import open_archive
-from ownword.inputs.text import clean, lines_of, read_text, suffix_of
+from ownword.inputs.decoding import clean
+from ownword.inputs.text import lines_of, read_text, suffix_of
 
 Records = list[tuple[int, list[str]]]  # the cells of each row, with the line that it ends on
 # One way to read a file. Given a number, it skims so many rows and overlooks their faults.

@@ -1,32 +1,31 @@
-"""Reading users' text files, however they were saved."""
+"""Reading users' text from files, folders or memory, whole or a part at a time."""
 
 import gzip
 import logging
 import os
 import sys
-import unicodedata
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from glob import glob
 from pathlib import Path
+from typing import Any
 
 from ownword.errors import OwnwordError, explained, require
+from ownword.inputs.decoding import NotTextError, clean, decoded
 
 PathLike = str | os.PathLike[str]
-Read = Callable[[Path, str | None], str]  # a file and its encoding -> its text
+Files = PathLike | Iterable[PathLike]
+Read = Callable[[Path, str | None], Iterable[str]]  # a file and its encoding -> its text, in parts
 STANDARD_INPUT = Path("-")
 
-# Older code pages cannot be told apart reliably, and a wrong guess would garble silently.
-_DETECTED_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+MOST_AT_ONCE = 500_000_000  # characters, where a text is held whole
+_LONG_LINE = 1 << 20
 
 log = logging.getLogger(__name__)
 
 
-class NotTextError(OwnwordError):
-    """A file holds something other than text."""
-
-
-def as_paths(files: PathLike | Iterable[PathLike]) -> list[Path]:
+def as_paths(files: Files) -> list[Path]:
     paths = [Path(file) for file in ([files] if isinstance(files, str | os.PathLike) else files)]
     require(
         not any("\n" in str(path) for path in paths),
@@ -45,14 +44,14 @@ def paths_matching(name: str) -> list[Path]:
     return [Path(match) for match in matches or [name]]
 
 
-def clean(text: str) -> str:
-    """Compose accents (NFC) and make every line end a newline."""
-    require(isinstance(text, str), f"got {type(text).__name__} where text belongs; give a string")
-    try:
-        text.encode()
-    except UnicodeEncodeError as error:
-        raise OwnwordError("the text holds half a character; save it as UTF-8") from error
-    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
+def files_within(folder: Path) -> list[Path]:
+    """At any depth, in order of name, apart from hidden ones."""
+    return [
+        path
+        for path in sorted(folder.rglob("*"), key=Path.as_posix)
+        if path.is_file()
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    ]
 
 
 def one_line(text: str) -> str:
@@ -65,120 +64,98 @@ def lines_of(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def gather(
-    files: PathLike | Iterable[PathLike] | None,
+def as_lines(lines: Iterable[str]) -> str:
+    """The reverse of `lines_of`."""
+    return "\n".join([*lines, ""])
+
+
+def blocks_of(text: str, size: int) -> Iterator[str]:
+    """At least `size` characters at a time. Only a very long line is cut, at a space if any."""
+    start = 0
+    while start < len(text):
+        soonest, latest = start + size, start + size + _LONG_LINE
+        end = text.find("\n", soonest, latest) + 1
+        if not end and latest < len(text):
+            end = max(text.find(" ", soonest, latest), 0)
+        yield text[start : end or latest]
+        start = end or latest
+
+
+def read_parts(path: Path, encoding: str | None = None) -> Iterator[str]:
+    """The clean text of one file, which may be gzipped; `-` is standard input."""
+    with explained(f"read {path}", "check the path and its permissions"), _opened(path) as file:
+        try:
+            yield from decoded(file, "the input" if path == STANDARD_INPUT else str(path), encoding)
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise OwnwordError(f"{path} is not a whole gzip file; copy it again") from error
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    return _whole(read_parts(path, encoding), str(path))
+
+
+def parts_of(
+    files: Files | None,
     text: str | Iterable[str] | None,
     encoding: str | None = None,
     *,
     excluding: Iterable[Path] = (),
-    read: Read | None = None,
-) -> str:
-    """One clean text that ends in a newline, from files and folders or from memory."""
+    read: Read = read_parts,
+) -> Iterator[str]:
+    """Clean text from files and folders or from memory, in parts that each end in a newline."""
     require((files is None) != (text is None), "give either files or text=..., and not both")
+    parts: Iterable[str] = map(clean, [text] if isinstance(text, str) else text or ())
     if files is not None:
-        read = read or read_text
         excluded = {path.resolve() for path in excluding}
         paths = [path for path in as_paths(files) if not _is_within(path, excluded)]
         require(paths, "no files are left to read; give some apart from the validation text")
-        parts = [
-            part
-            for path in paths
-            for part in (
-                _read_folder(path, encoding, excluded, read)
-                if os.path.isdir(path)
-                else [read(path, encoding)]
-            )
-        ]
-    else:
-        parts = [clean(part) for part in ([text] if isinstance(text, str) else text or ())]
-    whole = "".join(part.removesuffix("\n") + "\n" for part in parts)
-    require(whole.strip(), "the text is empty; give some text")
-    return whole
+        parts = (part for path in paths for part in _read_any(path, encoding, excluded, read))
+    is_blank = True
+    for part in parts:
+        is_blank = is_blank and not part.strip()
+        yield part if part.endswith("\n") else part + "\n"
+    require(not is_blank, "the text is empty; give some text")
 
 
-def files_within(folder: Path) -> list[Path]:
-    """At any depth, in order of name, apart from hidden ones."""
-    return [
-        path
-        for path in sorted(folder.rglob("*"), key=Path.as_posix)
-        if path.is_file()
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    ]
+def gather(
+    files: Files | None, text: str | Iterable[str] | None, encoding: str | None = None, **how: Any
+) -> str:
+    """All of `parts_of` at once."""
+    return _whole(parts_of(files, text, encoding, **how), "the text")
 
 
-def read_text(path: Path, encoding: str | None = None) -> str:
-    """The clean text of one file, which may be gzipped; `-` is standard input."""
-    with explained(f"read {path}", "check the path and its permissions"):
-        raw = sys.stdin.buffer.read() if path == STANDARD_INPUT else path.read_bytes()
-    if path.suffix.lower() == ".gz":
-        try:
-            raw = gzip.decompress(raw)
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise OwnwordError(f"{path} is not a whole gzip file; copy it again") from error
-    return decode_text(raw, path, encoding)
+def _whole(parts: Iterable[str], name: str) -> str:
+    kept, length = [], 0
+    for part in parts:
+        kept.append(part)
+        if (length := length + len(part)) > MOST_AT_ONCE:
+            raise OwnwordError(f"{name} has over {MOST_AT_ONCE:,} characters; give part of it")
+    return "".join(kept)
 
 
-def decode_text(raw: bytes, path: Path, encoding: str | None) -> str:
-    text = _decode(raw, path, encoding).removeprefix("\ufeff")
-    if "\0" in text:
-        raise _not_text(path)
-    if not text.strip():
-        raise NotTextError(
-            f"{'the input' if path == STANDARD_INPUT else path} is empty; give some text"
-        )
-    return clean(text)
-
-
-def _decode(raw: bytes, path: Path, encoding: str | None) -> str:
-    if encoding:
-        try:
-            return raw.decode(encoding)
-        except LookupError as error:
-            raise OwnwordError(f"unknown encoding {encoding!r}; try utf-8 or cp1252") from error
-        except UnicodeError as error:
-            raise NotTextError(f"{path} is not {encoding} text; try another --encoding") from error
-
-    from charset_normalizer import from_bytes  # slow to import, and generating never needs it
-
-    match = from_bytes(
-        raw, cp_isolation=_DETECTED_ENCODINGS, threshold=0.5, preemptive_behaviour=False
-    ).best()
-    if match is None or match.encoding == "cp1252":
-        _refuse_damaged_utf8(raw, path)
-    if match is None:
-        raise _not_text(path)
-    if match.encoding != "utf_8":
-        log.info("Reading %s as %s; --encoding overrides this.", path, match.encoding)
-    return str(match)
-
-
-def _refuse_damaged_utf8(raw: bytes, path: Path) -> None:
-    """One stray byte makes a UTF-8 file valid only as Windows-1252, which garbles the rest."""
-    text = raw.decode(errors="replace")
-    non_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
-    if non_ascii > 2 * text.count("\ufffd"):
-        line = text.partition("\ufffd")[0].count("\n") + 1
-        raise NotTextError(f"{path} is UTF-8 with a stray byte on line {line}; mend that line")
-
-
-def _not_text(path: Path) -> NotTextError:
-    return NotTextError(
-        f"{path} is binary, or text in an unusual encoding; save it as plain UTF-8 text "
-        "or name its --encoding"
-    )
+def _opened(path: Path) -> AbstractContextManager[Any]:
+    if path == STANDARD_INPUT:
+        return nullcontext(sys.stdin.buffer)
+    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
 
 
 def _is_within(path: Path, places: set[Path]) -> bool:
-    return any(map(path.resolve().is_relative_to, places))
+    return bool(places) and any(map(path.resolve().is_relative_to, places))
 
 
-def _read_folder(folder: Path, encoding: str | None, excluded: set[Path], read: Read) -> list[str]:
-    texts = []
-    for path in files_within(folder):
-        if not _is_within(path, excluded):
-            try:
-                texts.append(read(path, encoding))
-            except NotTextError as error:
-                log.warning("Skipped: %s", error)
-    require(texts, f"{folder} holds no text files; give a folder that does")
-    return texts
+def _read_any(path: Path, encoding: str | None, excluded: set[Path], read: Read) -> Iterator[str]:
+    """In a folder, a file is skipped if it is not text from the start."""
+    if not os.path.isdir(path):
+        yield from read(path, encoding)
+        return
+    has_text = False
+    for file in (file for file in files_within(path) if not _is_within(file, excluded)):
+        try:
+            first = next(parts := iter(read(file, encoding)), "")
+        except NotTextError as error:
+            log.warning("Skipped: %s", error)
+            continue
+        has_text = True
+        yield first
+        yield from parts
+    require(has_text, f"{path} holds no text files; give a folder that does")

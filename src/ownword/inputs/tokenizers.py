@@ -12,7 +12,7 @@ import unicodedata
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import chain
@@ -21,6 +21,8 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 import tokenizers
 from numpy.typing import NDArray
+
+from ownword.inputs.text import blocks_of
 
 TokenKind = Literal["subword", "word", "char"]
 Ids = NDArray[np.int32]
@@ -31,6 +33,8 @@ _BYTES = [f"<0x{byte:02X}>" for byte in range(256)]
 _MOST_ADDED, _MOST_MERGES_ADDED = 10_000, 2000  # to a vocabulary, for one person's text
 _FEWEST_USES = 20  # in that text, for a merge to be added
 _DISGUISE = 0x10000  # past the surrogates and all white space
+_BLOCK = 1 << 16  # characters at a time, so that their chunks stay in the cache
+_MOST_REMEMBERED, _LONGEST_REMEMBERED = 500_000, 64  # chunks, and bytes in one
 
 
 @dataclass(frozen=True)
@@ -53,10 +57,8 @@ class Tokenizer(ABC):
     @classmethod
     def learn(cls, text: str, size: int) -> Self:
         """A vocabulary of at most `size` tokens, the commonest first."""
-        counts = Counter(chain.from_iterable(map(cls._chunks, _blocks(text))))
-        tokens = dict.fromkeys(
-            ["\n", *cls.stand_ins, *(chunk for chunk, _ in counts.most_common())]
-        )
+        counts = Counter(chain.from_iterable(map(cls._units, blocks_of(text, _BLOCK))))
+        tokens = dict.fromkeys(["\n", *cls.stand_ins, *(unit for unit, _ in counts.most_common())])
         return cls(list(tokens)[:size])
 
     def extended(self, text: str) -> Self:
@@ -65,17 +67,12 @@ class Tokenizer(ABC):
         return replace(self, tokens=list(dict.fromkeys([*self.tokens, *found])))
 
     def encode(self, text: str) -> Ids:
-        known: dict[str, Sequence[int]] = {"\n": [END]}  # text repeats itself: look up each once
-        parts = [np.empty(0, np.int32)]
-        for block in _blocks(unicodedata.normalize("NFC", text)):
-            chunks = self._chunks(block)
-            new = list(set(chunks).difference(known))
-            known.update(zip(new, self._look_up(new), strict=True))
-            parts.append(np.fromiter(chain.from_iterable(map(known.__getitem__, chunks)), np.int32))
-        return np.concatenate(parts)
+        blocks, known = blocks_of(unicodedata.normalize("NFC", text), _BLOCK), self._known
+        parts = ["".join(map(known.__getitem__, _chunks(block))) for block in blocks]
+        return np.frombuffer("".join(parts).encode("utf-32-le", "surrogatepass"), np.int32)
 
     def decode(self, ids: Iterable[int]) -> str:
-        return "".join(self.tokens[token] for token in ids)
+        return "".join(map(self.tokens.__getitem__, ids))
 
     def spelling(self, token: int, after: str) -> str:
         """What a token adds to text that ends with `after`."""
@@ -94,17 +91,25 @@ class Tokenizer(ABC):
     def as_json(self) -> dict[str, Any]:
         return {"kind": self.kind} | {part.name: getattr(self, part.name) for part in fields(self)}
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what it has looked up, which is someone's words."""
+        return {part.name: getattr(self, part.name) for part in fields(self)}
+
     @staticmethod
     def from_json(saved: dict[str, Any]) -> "Tokenizer":
         return TOKENIZERS[saved["kind"]](**{key: saved[key] for key in saved.keys() - {"kind"}})
 
     @staticmethod
     @abstractmethod
-    def _chunks(text: str) -> Sequence[str]:
-        """Cut text at places that no token crosses."""
+    def _units(text: str) -> Sequence[str]:
+        """The smallest parts that a vocabulary lists."""
 
-    def _look_up(self, chunks: list[str]) -> list[list[int]]:
-        return [[self._ids.get(chunk, self._ids[_UNKNOWN])] for chunk in chunks]
+    def _look_up(self, chunk: str) -> list[int]:
+        return [self._ids.get(unit, 1) for unit in self._units(chunk)]
+
+    @cached_property
+    def _known(self) -> "_Known":
+        return _Known(self._look_up)
 
     @cached_property
     def _ids(self) -> dict[str, int]:
@@ -116,10 +121,10 @@ class Tokenizer(ABC):
 
 
 class CharTokenizer(Tokenizer):
-    kind = "char"
+    kind: ClassVar[TokenKind] = "char"
 
     @staticmethod
-    def _chunks(text: str) -> Sequence[str]:
+    def _units(text: str) -> Sequence[str]:
         return text
 
 
@@ -129,11 +134,12 @@ class WordTokenizer(Tokenizer):
     kind = "word"
 
     @staticmethod
-    def _chunks(text: str) -> Sequence[str]:
+    def _units(text: str) -> Sequence[str]:
         return re.findall(r"\S+|\n", text)
 
     def decode(self, ids: Iterable[int]) -> str:
-        return re.sub(" ?\n ?", "\n", " ".join(self.tokens[token] for token in ids))
+        spaced = " ".join(map(self.tokens.__getitem__, ids))
+        return spaced.replace(" \n", "\n").replace("\n ", "\n")
 
     def spelling(self, token: int, after: str) -> str:
         needs_space = token != END and after[-1:].strip()
@@ -144,7 +150,7 @@ class WordTokenizer(Tokenizer):
 
 
 @dataclass(frozen=True)
-class SubwordTokenizer(Tokenizer):
+class SubwordTokenizer(CharTokenizer):
     """Byte-pair encoding over characters. An unseen character is spelt in UTF-8 bytes."""
 
     merges: list[list[str]] = field(default_factory=list)
@@ -160,7 +166,7 @@ class SubwordTokenizer(Tokenizer):
             vocab_size=room, min_frequency=2, show_progress=False
         )
         # An even sample will do, if it is long enough to show the rarest merges a few times.
-        sample = list(_blocks(text, 1 << 14))[:: 1 + len(text) // max(4_000_000, size**2 // 10)]
+        sample = list(blocks_of(text, 1 << 14))[:: 1 + len(text) // max(4_000_000, size**2 // 10)]
         characters = set(CharTokenizer.learn(text, room + 2).tokens[2:])
         trainer.initial_alphabet = sorted(characters)
         trainer.limit_alphabet = len(characters)
@@ -177,7 +183,7 @@ class SubwordTokenizer(Tokenizer):
         counts = Counter(run for run, _ in runs)
         disguised = [
             ("".join(chr(_DISGUISE + token) for token in ids) + "\n") * count
-            for ids, count in zip(spelt._look_up(list(counts)), counts.values(), strict=True)
+            for ids, count in zip(map(spelt._look_up, counts), counts.values(), strict=True)
             if len(ids) > 1 and min(ids) > len(_BYTES)
         ]
         trainer = tokenizers.trainers.BpeTrainer(
@@ -194,22 +200,21 @@ class SubwordTokenizer(Tokenizer):
         tokens = dict.fromkeys([*spelt.tokens, *map("".join, merges)])
         return replace(self, tokens=list(tokens), merges=self.merges + merges)
 
-    @staticmethod
-    def _chunks(text: str) -> Sequence[str]:
-        return re.findall(r" *[^ \n]+| +|\n", text)
-
-    def _look_up(self, chunks: list[str]) -> list[list[int]]:
-        return [self._encoder.encode(chunk).ids for chunk in chunks]
-
     def decode(self, ids: Iterable[int]) -> str:
-        return b"".join(
-            bytes([token - 1]) if 1 <= token <= len(_BYTES) else self.tokens[token].encode()
-            for token in ids
-        ).decode(errors="ignore")
+        return b"".join(map(self._in_bytes.__getitem__, ids)).decode(errors="ignore")
 
     def open_ends(self, text: str) -> Sequence[int]:
-        last_chunk = "".join(self._chunks(text[-(_LONGEST_RUN + 1) :])[-1:]).strip("\n")
+        last_chunk = re.findall(r" *[^ \n]*\Z", text[-(_LONGEST_RUN + 1) :])[0]
         return range(len(text) - len(last_chunk), len(text))
+
+    def _look_up(self, chunk: str) -> list[int]:
+        return [END] if chunk == "\n" else self._encoder.encode(chunk).ids
+
+    @cached_property
+    def _in_bytes(self) -> list[bytes]:
+        spellings = [token.encode() for token in self.tokens]
+        spellings[self.banned] = (bytes([byte]) for byte in range(256))
+        return spellings
 
     @cached_property
     def _encoder(self) -> tokenizers.Tokenizer:
@@ -260,10 +265,25 @@ def _learn_merges(texts: list[str], trainer: Any, splitter: Any) -> dict[str, An
     return learnt
 
 
-def _blocks(text: str, size: int = 1 << 20) -> Iterator[str]:
-    """Whole lines, about `size` characters at a time, to bound the memory that chunks take."""
-    start = 0
-    while start < len(text):
-        end = text.find("\n", start + size) + 1 or len(text)
-        yield text[start:end]
-        start = end
+def _chunks(text: str) -> list[bytes]:
+    """Newlines, and words with the spaces before them: no token crosses these.
+
+    Marking the cuts with a byte that UTF-8 never uses is several times as fast as a pattern.
+    """
+    marked = text.encode().replace(b" ", b"\xff ").replace(b" \xff", b" ")
+    return marked.replace(b"\n", b"\xff\n\xff").split(b"\xff")
+
+
+class _Known(dict[bytes, str]):
+    """Text repeats itself, so chunks are looked up once. Ids join fastest as characters."""
+
+    def __init__(self, look_up: Callable[[str], list[int]]) -> None:
+        self._look_up = look_up
+
+    def __missing__(self, chunk: bytes) -> str:
+        ids = "".join(map(chr, self._look_up(chunk.decode())))
+        if len(self) >= _MOST_REMEMBERED:
+            self.clear()
+        if len(chunk) <= _LONGEST_REMEMBERED:
+            self[chunk] = ids
+        return ids

@@ -7,7 +7,7 @@ from pathlib import Path
 import regex
 
 from ownword.errors import require
-from ownword.inputs.text import NotTextError
+from ownword.inputs.decoding import NotTextError
 
 # "31/12/2026, 21:41 - " on Android and "[12/31/26, 9:41:05 PM] " on iOS. A message that was
 # pasted into another has a date without a year, or after the time.

@@ -9,7 +9,8 @@ from ownword.errors import require, require_extra
 from ownword.inputs import whatsapp
 from ownword.inputs.archive import open_archive
 from ownword.inputs.corpus import guess_layout
-from ownword.inputs.text import NotTextError, clean, decode_text, read_text, suffix_of
+from ownword.inputs.decoding import NotTextError, clean, decoded
+from ownword.inputs.text import read_text, suffix_of
 
 _MARKDOWN = (".md", ".markdown")
 _OTHER_FORMATS = (".doc", ".odt", ".rtf", ".pdf", ".pages", ".html", ".htm", ".eml", ".mbox")
@@ -40,7 +41,10 @@ class WritingReader:
         self.author = author
         self.has_read_chat = False
 
-    def __call__(self, path: Path, encoding: str | None) -> str:
+    def __call__(self, path: Path, encoding: str | None) -> list[str]:
+        return [self.read(path, encoding)]
+
+    def read(self, path: Path, encoding: str | None) -> str:
         suffix = suffix_of(path)
         if suffix in _OTHER_FORMATS or path.name.startswith("~$"):  # the second is Word's lock
             raise NotTextError(f"cannot read {path}; save it as .docx or plain text")
@@ -94,7 +98,7 @@ def _zipped_chat(path: Path, encoding: str | None) -> str:
     with open_archive(path, "zip") as archive:
         names = [name for name in archive.namelist() if regex.fullmatch(r"[^/.][^/]*\.txt", name)]
         chats = [name for name in names if regex.search("_chat|WhatsApp", name)] or names
-        return decode_text(archive.read(chats[0]), path, encoding) if chats else ""
+        return "".join(decoded(archive.open(chats[0]), str(path), encoding)) if chats else ""
 
 
 def _markdown(text: str) -> str:

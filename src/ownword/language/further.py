@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import torch
 
-from ownword.inputs.tokenizers import Ids, Tokenizer
+from ownword.inputs.tokenfile import counts_of
+from ownword.inputs.tokenizers import Tokenizer
 from ownword.language.batches import Batches
 from ownword.language.model import LanguageModel
-from ownword.language.task import NextToken, step_graphs, token_counts
+from ownword.language.task import NextToken, step_graphs
 from ownword.modelfile import Arrays, halved
 from ownword.networks.language import LanguageNetwork
 from ownword.networks.settings import Dropout
@@ -16,7 +17,7 @@ from ownword.networks.softmax import SampledSoftmax
 from ownword.training.hardware import isolated
 from ownword.training.interrupt import deferred_interrupt
 from ownword.training.loop import Trainer
-from ownword.training.schedule import Schedule
+from ownword.training.schedule import Margins, Schedule
 from ownword.training.settings import Progress, Recipe
 
 _UNROLL, _SOFTMAX_SIZE = 32, 1024
@@ -32,6 +33,7 @@ class Lesson:
     rate: float
     embedding_share: float  # of that rate; the higher, the more is forgotten of absent words
     seed: int
+    device: str | None = None
 
 
 def trained_further(
@@ -44,11 +46,12 @@ def trained_further(
     tokenizer = lesson.tokenizer
     ids = tokenizer.encode(lesson.text)
     batch = min(max(len(ids) // (_UNROLL * _FEWEST_STEPS), 2), _LARGEST_BATCH)
-    batches = Batches(ids, "lines", None, batch, _UNROLL, lesson.seed)
+    batches = Batches(ids, "lines", batch, _UNROLL, lesson.seed)
     recipe = Recipe(batches.per_epoch, 2, lesson.rate, lesson.embedding_share, weight_decay=0)
-    with isolated():
+    uses = torch.from_numpy(counts_of(ids, len(tokenizer))) + 0.1
+    with isolated(lesson.device) as device:
         torch.manual_seed(lesson.seed)
-        network = _grown(base, tokenizer, ids)
+        network = _grown(base, tokenizer, uses / len(ids))
         graphs = step_graphs(network)
         model = replace(base, architecture=network.architecture, tokenizer=tokenizer, graphs=graphs)
 
@@ -57,21 +60,21 @@ def trained_further(
 
         # Tokens that this text lacks must still be drawn, or nothing would hold them in place.
         usual = network.output.bias.detach().softmax(0)
-        counts = token_counts(ids, len(tokenizer)) + 0.3 * len(ids) * usual
+        counts = uses + 0.3 * len(ids) * usual
         task = NextToken(network, batches, SampledSoftmax(counts, _SOFTMAX_SIZE), judge)
-        trainer, schedule = Trainer(task, recipe), Schedule(recipe.steps, started, deadline, 1)
+        trainer = Trainer(task, recipe, device)
+        schedule = Schedule(recipe.steps, started, deadline, Margins(closing_checks=1))
         with deferred_interrupt() as interrupt:
             trainer.fit(schedule, interrupt, report, save_checkpoint=lambda: None)
     lexicon = base.known_words().respelt(tokenizer)
     return replace(model, weights=halved(trainer.best_weights), lexicon=lexicon)
 
 
-def _grown(base: LanguageModel, tokenizer: Tokenizer, ids: Ids) -> LanguageNetwork:
+def _grown(base: LanguageModel, tokenizer: Tokenizer, frequencies: torch.Tensor) -> LanguageNetwork:
     """The base's network. A new token starts as the mean of the old ones that spelt it."""
     network = LanguageNetwork(replace(base.architecture, vocabulary=len(tokenizer)), _DROPOUT)
     known = len(base.tokenizer)
     pieces = [base.tokenizer.encode(token) for token in tokenizer.tokens[known:]]
-    frequencies = token_counts(ids, len(tokenizer)) / len(ids)
     with torch.no_grad():
         for name, weight in network.named_parameters():
             old = torch.tensor(base.weights[name], dtype=torch.float32)

@@ -8,7 +8,8 @@ from typing import Any, Self, TypedDict, Unpack, overload
 
 from ownword.errors import OwnwordError, require
 from ownword.inputs.corpus import Layout, arrange
-from ownword.inputs.text import PathLike, clean, gather, lines_of
+from ownword.inputs.decoding import clean
+from ownword.inputs.text import Files, PathLike, gather, lines_of
 from ownword.inputs.tokenizers import END, Tokenizer
 from ownword.language.embedding import Embedder, TextPooling
 from ownword.language.evaluation import Evaluation, evaluate, score_lines
@@ -152,7 +153,7 @@ class LanguageModel(Saved):
 
     def evaluate(
         self,
-        files: PathLike | Iterable[PathLike] | None = None,
+        files: Files | None = None,
         *,
         text: str | Iterable[str] | None = None,
         encoding: str | None = None,
@@ -163,7 +164,7 @@ class LanguageModel(Saved):
 
     def keystrokes(
         self,
-        files: PathLike | Iterable[PathLike] | None = None,
+        files: Files | None = None,
         *,
         text: str | Iterable[str] | None = None,
         encoding: str | None = None,

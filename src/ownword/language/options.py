@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ownword.errors import require
 from ownword.inputs.corpus import Layout
@@ -26,14 +27,17 @@ class TrainOptions(Options):
             "subwords need a --vocabulary of at least 300, as 257 tokens are reserved",
         )
 
-    def resuming(self, earlier: "TrainOptions") -> "TrainOptions":
+    def resuming(self, saved: dict[str, Any] | None) -> "TrainOptions":
         """The earlier run's options, with any of the changes that a resumed run allows."""
+        anew = "start again with --force in place of --resume"
+        require(saved, f"the unfinished run is of another command or release; {anew}")
+        earlier = replace(TrainOptions(**saved or {}), device=self.device)
         for name, value in self.given().items():
             was = getattr(earlier, name)
             adjustable = name == "learning_rate" or (name == "minutes" and earlier.epochs is None)
             require(
                 adjustable or value == was,
                 f"the unfinished run has {name} {'unset' if was is None else was}, not {value}; "
-                "leave that option out, or start again with --force in place of --resume",
+                f"leave that option out, or {anew}",
             )
         return replace(earlier, **self.given())

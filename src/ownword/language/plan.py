@@ -29,6 +29,7 @@ class Plan:
     softmax_size: int
     check_tokens: int  # to validate on at each check
     closing_tokens: int  # and once at the end
+    tokens_seen: int  # in the whole run, roughly
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
@@ -36,8 +37,13 @@ class Plan:
         return cls(**saved | {name: part(**saved[name]) for name, part in parts.items()})
 
 
-def make_plan(options: TrainOptions, tokens: int, vocabulary: int, work: float) -> Plan:
-    """`work` is the weights times tokens that there is time to train, unless epochs are set."""
+def make_plan(
+    options: TrainOptions, tokens: int, vocabulary: int, work: float, batches: range
+) -> Plan:
+    """`work` is the weights times tokens that there is time to train, unless epochs are set.
+
+    `batches` are the sizes that suit the hardware.
+    """
 
     def epochs_for(size: Architecture) -> float:
         return options.epochs or min(work / (_cost(size) * tokens), _MOST_EPOCHS)
@@ -53,7 +59,7 @@ def make_plan(options: TrainOptions, tokens: int, vocabulary: int, work: float) 
     epochs = epochs_for(size)
 
     unroll = options.unroll or _UNROLL
-    batch = options.batch or _batch(tokens, epochs, unroll)
+    batch = options.batch or min(max(_batch(tokens, epochs, unroll), batches[0]), batches[-1])
     per_epoch = steps_per_epoch(tokens, batch, unroll)
     recipe = _recipe(options, size, epochs, per_epoch)
     # Reading a token costs a third of learning from it, but needs the whole softmax.
@@ -66,8 +72,10 @@ def make_plan(options: TrainOptions, tokens: int, vocabulary: int, work: float) 
         batch=batch,
         unroll=unroll,
         softmax_size=_softmax_size(size),
-        check_tokens=max(readable // 70 // recipe.checks, 2000),
-        closing_tokens=max(readable // 70, 10_000),
+        # Checks run on the processor, so they must not grow with the speed of a GPU.
+        check_tokens=min(max(readable // 70 // recipe.checks, 2000), 50_000),
+        closing_tokens=min(max(readable // 70, 10_000), 500_000),
+        tokens_seen=round(epochs * tokens),
     )
 
 
@@ -93,7 +101,7 @@ def _cost(size: Architecture) -> int:
 def _batch(tokens: int, epochs: float, unroll: int) -> int:
     """About as many tokens in a step as there are steps, and at least 64 steps an epoch."""
     per_step = min(math.sqrt(epochs * tokens), tokens / 64)
-    return min(max(round(per_step / unroll / 8) * 8, 4), 64)
+    return max(round(per_step / unroll / 8) * 8, 4)
 
 
 def _recipe(options: TrainOptions, size: Architecture, epochs: float, per_epoch: int) -> Recipe:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from ownword.language.evaluation import Evaluation
-from ownword.training.settings import Check
+from ownword.training.settings import Check, with_history
 
 _FEWEST_RELIABLE = 5000  # held-out characters
 _FEWEST_RELIABLE_WORDS = 500
@@ -29,10 +29,7 @@ class TrainingReport:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
-        parts = dict(saved)
-        parts["history"] = [Check(**check) for check in saved["history"]]
-        parts["validation"] = Evaluation(**saved["validation"])
-        return cls(**parts)
+        return cls(**with_history(saved | {"validation": Evaluation(**saved["validation"])}))
 
 
 @dataclass(frozen=True)

@@ -1,124 +1,126 @@
 """One training run, from a prepared text to a saved model."""
 
-import logging
-from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 
-from ownword.language.batches import Batches
-from ownword.language.copying import copied_share
+from ownword.inputs.corpus import Layout
+from ownword.inputs.tokenfile import counts_of
+from ownword.inputs.tokenizers import END
+from ownword.language import copying
+from ownword.language.batches import SECTION, Batches
 from ownword.language.model import LanguageModel
 from ownword.language.plan import Plan, make_plan
 from ownword.language.report import TrainingReport
 from ownword.language.setup import Setup
-from ownword.language.task import NextToken, step_graphs, token_counts
+from ownword.language.task import Judge, NextToken, step_graphs
 from ownword.modelfile import Arrays, ModelFile, halved
-from ownword.networks.cells import CELLS
 from ownword.networks.language import LanguageNetwork
 from ownword.networks.softmax import SampledSoftmax
-from ownword.training.checkpoint import checkpointing, restore
-from ownword.training.destination import Destination
-from ownword.training.hardware import work_until
+from ownword.training.fitting import fit
+from ownword.training.hardware import busy_batch, work_until
 from ownword.training.interrupt import deferred_interrupt
+from ownword.training.job import Job
 from ownword.training.loop import Trainer
-from ownword.training.schedule import Schedule, resumed_deadline
-from ownword.training.settings import Progress
+from ownword.training.schedule import Margins
+from ownword.training.team import Team
 
-_CLOSING_SECONDS = 0.8  # to sample, save and let Python exit
-_CLOSING_SECONDS_PER_CHARACTER = 4e-8  # to look for samples in the training text
-
-log = logging.getLogger(__name__)
+_TEAM_EFFICIENCY = 0.7  # of each process after the first
 
 
-class Run:
-    def __init__(self, setup: Setup, checkpoint: ModelFile | None, started: float) -> None:
-        self.setup, self.started = setup, started
-        torch.manual_seed(setup.seed)
-        self.plan = plan = self._resumed_plan(checkpoint) if checkpoint else self._new_plan()
-        self.batches = Batches(
-            setup.ids, setup.layout, setup.tokenizer.unknown, plan.batch, plan.unroll, setup.seed
-        )
-        self.check_text = setup.validation(plan.check_tokens)
-        self.closing_text = setup.validation(plan.closing_tokens)
-        counts = token_counts(setup.ids, len(setup.tokenizer))
-        network = LanguageNetwork(plan.architecture, plan.dropout)
-        network.output.bias.data = (counts / counts.sum()).log()  # start from frequencies
-        softmax = SampledSoftmax(counts, plan.softmax_size)
-        task = NextToken(network, self.batches, softmax, self._judge)
-        # The graphs hold no weights, so one export serves every check and the saved model.
-        self.graphs = step_graphs(network)
-        self.trainer = Trainer(task, plan.recipe)
-        self.deadline = self._deadline()
-        if checkpoint:
-            restore(self.trainer, checkpoint)
-            earlier = checkpoint.description["setup"]["options"]["minutes"]
-            progress = self.trainer.record.progress
-            self.deadline = resumed_deadline(
-                self.deadline, setup.options.minutes, earlier, progress
-            )
-        self.precision = "bfloat16" if self.trainer.uses_bfloat16 else "float32"
-        weights = sum(weight.numel() for weight in task.parameters())
-        log.info(f"Training {plan.architecture}, {weights:,} weights, in {self.precision}.")
+@dataclass(frozen=True)
+class _Brief:
+    """All that a follower needs to know of the text."""
 
-    def finish(
-        self, destination: Destination | None, report: Callable[[Progress], None]
-    ) -> LanguageModel:
-        """Train until the end or Ctrl-C, and save the best weights."""
-        description = {"setup": self.setup.as_json(), "plan": asdict(self.plan)}
-        checkpoint = checkpointing(self.trainer, destination, description)
-        # Still to come after the last step: its check, the copying test and the closing figures.
-        closing_checks = 2 + len(self.closing_text) / len(self.check_text)
-        steps, progress = self.plan.recipe.steps, self.trainer.record.progress
-        schedule = Schedule(steps, self.started, self.deadline, closing_checks, progress)
-        with deferred_interrupt() as interrupt:
-            finished = self.trainer.fit(schedule, interrupt, report, checkpoint)
-            model = self._best_model(finished)
-            if destination:
-                destination.save_model(model.as_file(), finished=finished)
-        return model
+    plan: Plan
+    layout: Layout
+    counts: NDArray[np.int64]  # of each token
 
-    def _best_model(self, finished: bool) -> LanguageModel:
-        model, record = self._model(self.trainer.best_weights), self.trainer.record
+    def network(self) -> LanguageNetwork:
+        network = LanguageNetwork(self.plan.architecture, self.plan.dropout)
+        network.output.bias.data = (self._uses / self._uses.sum()).log()  # start from frequencies
+        return network
+
+    def task(
+        self, network: LanguageNetwork, batches: Batches, judge: Judge, team: Team
+    ) -> NextToken:
+        softmax = SampledSoftmax(self._uses, self.plan.softmax_size)
+        return NextToken(network, batches, softmax, judge, team)
+
+    @property
+    def _uses(self) -> torch.Tensor:
+        return torch.from_numpy(self.counts) + 0.1
+
+
+def trained(setup: Setup, job: Job, device: torch.device, team: Team) -> LanguageModel:
+    """Train until the end or Ctrl-C, and save the best weights."""
+    plan, tokenizer = _plan(setup, job, device, team), setup.tokenizer
+    brief = team.told(_Brief(plan, setup.layout, counts_of(setup.ids, len(tokenizer))))
+    seen_once = np.flatnonzero(brief.counts == 1)
+    batches = Batches(
+        setup.ids, setup.layout, plan.batch, plan.unroll, job.seed, tokenizer.unknown, seen_once
+    )
+    check_text, closing_text = map(setup.validation, (plan.check_tokens, plan.closing_tokens))
+    torch.manual_seed(job.seed)
+    network = brief.network()
+    # The graphs hold no weights, so one export serves every check and the saved model.
+    untrained = LanguageModel(plan.architecture, tokenizer, setup.layout, {}, step_graphs(network))
+
+    def judge(weights: Arrays) -> tuple[float, str]:
+        """Validate on the path that the saved model will run."""
+        model = replace(untrained, weights=halved(weights))
+        loss = model.evaluate(text=check_text).nats_per_token
+        return loss, model.generate(max_tokens=60, seed=trainer.record.step)
+
+    trainer = Trainer(brief.task(network, batches, judge, team), plan.recipe, device, team)
+
+    def finish() -> LanguageModel:
+        model, record = replace(untrained, weights=halved(trainer.best_weights)), trainer.record
         training = TrainingReport(
-            finished=finished,
+            finished=record.finished,
             seconds=record.seconds,
-            epochs=record.step / self.batches.per_epoch,
-            train_tokens=len(self.setup.ids),
-            precision=self.precision,
-            seed=self.setup.seed,
-            held_out=bool(self.setup.corpus.valid.strip()),
-            validation=model.evaluate(text=self.closing_text),
-            copied=copied_share(model, self.setup.corpus.train),
+            epochs=record.step / batches.per_epoch,
+            train_tokens=len(setup.ids),
+            precision=trainer.precision,
+            seed=job.seed,
+            held_out=setup.has_held_out,
+            validation=model.evaluate(text=closing_text),
+            copied=copying.copied_share(model, batches.seen(record.step)),
             history=record.history,
         )
-        return replace(model, training=training, lexicon=self.setup.lexicon)
+        return replace(model, training=training, lexicon=setup.lexicon)
 
-    def _new_plan(self) -> Plan:
-        options = self.setup.options
-        work = work_until(self._deadline(), CELLS[options.cell or "lstm"].layer)
-        return make_plan(options, len(self.setup.ids), len(self.setup.tokenizer), work)
+    # Still to come after the last step: its check, the copying test and the closing figures.
+    margins = Margins(
+        closing_checks=2 + len(closing_text) / len(check_text),
+        closing_seconds=copying.SECONDS_A_TOKEN * min(len(setup.ids), plan.tokens_seen + SECTION),
+    )
+    model = fit(trainer, job, setup.notes | {"plan": asdict(plan)}, margins, finish)
+    team.told(model.as_file())
+    return model
 
-    def _resumed_plan(self, checkpoint: ModelFile) -> Plan:
-        plan = Plan.from_json(checkpoint.description["plan"])
-        recipe = plan.recipe
-        return replace(
-            plan, recipe=replace(recipe, rate=self.setup.options.learning_rate or recipe.rate)
-        )
 
-    def _deadline(self) -> float | None:
-        minutes = self.setup.options.minutes
-        closing = _CLOSING_SECONDS + _CLOSING_SECONDS_PER_CHARACTER * len(self.setup.corpus.train)
-        return minutes and self.started + 60 * minutes - closing
+def followed(device: torch.device, team: Team) -> LanguageModel:
+    """The part of a process that does not lead. It ends with the same model."""
+    with deferred_interrupt():  # the leader says when to stop
+        brief: _Brief = team.told()
+        plan = brief.plan
+        blanks = Batches(np.array([END]), brief.layout, plan.batch, plan.unroll, seed=0)
+        task = brief.task(brief.network(), blanks, lambda _: (0.0, ""), team)
+        Trainer(task, plan.recipe, device, team).follow()
+        file: ModelFile = team.told()
+    return LanguageModel.from_file(file, "int8")
 
-    def _model(self, weights: Arrays) -> LanguageModel:
-        setup = self.setup
-        return LanguageModel(
-            self.plan.architecture, setup.tokenizer, setup.layout, halved(weights), self.graphs
-        )
 
-    def _judge(self, weights: Arrays) -> tuple[float, str]:
-        """Validate on the path that the saved model will run."""
-        model = self._model(weights)
-        loss = model.evaluate(text=self.check_text).nats_per_token
-        return loss, model.generate(max_tokens=60, seed=self.trainer.record.step)
+def _plan(setup: Setup, job: Job, device: torch.device, team: Team) -> Plan:
+    options = setup.options
+    if job.earlier:
+        plan = Plan.from_json(job.earlier["plan"])
+        recipe = replace(plan.recipe, rate=options.learning_rate or plan.recipe.rate)
+        return replace(plan, recipe=recipe)
+    work = work_until(job.deadline, options.cell or "lstm", device)
+    work *= 1 + _TEAM_EFFICIENCY * (team.size - 1)
+    batches = range(team.size, team.size * busy_batch(device) + 1)
+    return make_plan(options, len(setup.ids), len(setup.tokenizer), work, batches)

@@ -1,18 +1,27 @@
-"""The text of a run, split and tokenised, with the options that apply to it."""
+"""The text of a run, split and tokenised, with the options that apply to it.
 
-import hashlib
+A large text is never held whole. Its vocabulary, its words and its validation text come from an
+even sample, and its tokens go to a file.
+"""
+
 import logging
-import secrets
+import time
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from random import Random
 from typing import Any, Self
 
-from ownword.errors import require
-from ownword.inputs.corpus import Corpus, Layout, arrange, excerpt, guess_layout, hold_out
+from ownword.inputs.corpus import HeldOut, Layout, arrange, excerpt, guess_layout
+from ownword.inputs.spool import Spool
+from ownword.inputs.tokenfile import TokenFile, Tokens
 from ownword.inputs.tokenizers import TOKENIZERS, Ids, Tokenizer, vocabulary_size
-from ownword.language.options import DEFAULT_MINUTES, TrainOptions
+from ownword.language.options import TrainOptions
 from ownword.language.prediction.lexicon import Lexicon
+from ownword.training.job import Job, fingerprint
 
 _LISTED_A_MINUTE = 4_000_000  # characters to list the words of, in a few percent of the time
+_TOKENISING_SHARE = 0.15  # of the time, at most; it is still far more than can be learnt from
 
 log = logging.getLogger(__name__)
 
@@ -21,74 +30,97 @@ log = logging.getLogger(__name__)
 class Setup:
     options: TrainOptions  # with the defaults filled in
     layout: Layout
-    seed: int
-    corpus: Corpus
-    fingerprint: str  # of the text, to refuse resuming with another
     tokenizer: Tokenizer
-    ids: Ids
+    ids: Tokens
     lexicon: Lexicon
+    checked_on: str  # held-out text or, if none could be spared, the training text
+    has_held_out: bool
+    notes: dict[str, Any]  # what resuming needs
 
     @classmethod
     def prepare(
         cls,
-        text: str,
+        text: Spool,
         valid: str | None,
         words: str | None,
         options: TrainOptions,
-        saved: dict[str, Any] | None,
+        job: Job,
+        token_path: Path,
     ) -> Self:
-        """`words` are the only ones to suggest; `saved` is `as_json` of a run to resume."""
-        fingerprint = hashlib.sha256(f"{text}\0{valid}".encode()).hexdigest()
-        if saved:
-            require(
-                saved["fingerprint"] == fingerprint,
-                "the text differs from the unfinished run's; give the same files, "
-                "or start again with --force in place of --resume",
-            )
-            options = options.resuming(TrainOptions(**saved["options"]))
+        """`words` are the only ones to suggest."""
+        notes = job.notes_on(fingerprint((text.fingerprint, valid), []), "another text")
         layout = options.layout or _choose_layout(text)
-        kind = options.tokens or "subword"
-        seed = secrets.randbelow(2**31) if options.seed is None else options.seed
-        minutes = None if options.epochs else options.minutes or DEFAULT_MINUTES
-        cell = options.cell or "lstm"
+        kind, cell = options.tokens or "subword", options.cell or "lstm"
         options = replace(
-            options, cell=cell, tokens=kind, layout=layout, seed=seed, minutes=minutes
+            options, cell=cell, tokens=kind, layout=layout, seed=job.seed, minutes=job.minutes
         )
-
-        text = arrange(text, layout)
-        corpus = Corpus(text, arrange(valid, layout)) if valid else hold_out(text, layout)
-        if saved:
-            tokenizer = Tokenizer.from_json(saved["tokenizer"])
+        blocks = [arrange(block, layout) for block in text.sample()]
+        held = HeldOut(arrange(valid, layout), layout) if valid else HeldOut.among(blocks, layout)
+        sample = "".join(map(held.rest_of, blocks))
+        if job.earlier:
+            tokenizer = Tokenizer.from_json(job.earlier["tokenizer"])
         else:
-            size = options.vocabulary or vocabulary_size(kind, corpus.train)
-            tokenizer = TOKENIZERS[kind].learn(corpus.train, size)
-        ids = tokenizer.encode(corpus.train)
+            size = options.vocabulary or vocabulary_size(kind, sample)
+            tokenizer = TOKENIZERS[kind].learn(sample, size)
+        notes |= {"options": asdict(options), "tokenizer": tokenizer.as_json()}
+        ids: Tokens
+        if text.is_large:
+            ids, notes["token_file"] = _on_disk(text, held, tokenizer, job, token_path)
+        else:
+            ids = tokenizer.encode(sample)
         log.info(
             f"{len(ids):,} {kind} tokens to learn from, {len(tokenizer):,} in the vocabulary; "
-            f"{len(corpus.valid):,} characters to validate on."
+            f"{len(held.text):,} characters to validate on."
         )
-        listed = excerpt(text, layout, round(_LISTED_A_MINUTE * minutes)) if minutes else text
+        listed = "".join(blocks)
+        if job.minutes:
+            listed = excerpt(listed, layout, round(_LISTED_A_MINUTE * job.minutes))
         lexicon = Lexicon.learn(listed, tokenizer, only=words)
-        return cls(options, layout, seed, corpus, fingerprint, tokenizer, ids, lexicon)
+        has_held_out = bool(held.text.strip())
+        checked_on = held.text if has_held_out else sample
+        return cls(options, layout, tokenizer, ids, lexicon, checked_on, has_held_out, notes)
 
     def validation(self, tokens: int) -> str:
-        """About so many tokens of held-out text, or of training text if there is none."""
-        corpus = self.corpus
-        text = corpus.valid if corpus.valid.strip() else corpus.train
-        return excerpt(text, self.layout, tokens * len(corpus.train) // len(self.ids))
-
-    def as_json(self) -> dict[str, Any]:
-        return {
-            "fingerprint": self.fingerprint,
-            "options": asdict(self.options),
-            "tokenizer": self.tokenizer.as_json(),
-        }
+        """About so many tokens of `checked_on`."""
+        some = self.checked_on[:100_000]
+        length = tokens * len(some) // max(len(self.tokenizer.encode(some)), 1)
+        return excerpt(self.checked_on, self.layout, length)
 
 
-def _choose_layout(text: str) -> Layout:
-    layout, reason = guess_layout(text)
+def _choose_layout(text: Spool) -> Layout:
+    layout, reason = guess_layout("".join(text[block] for block in range(min(len(text), 16))))
     if layout == "lines":
         log.info("Reading one example a line (--lines), since %s.", reason)
     else:
         log.info("Reading the text as one stream (--stream), since %s.", reason)
     return layout
+
+
+def _on_disk(
+    text: Spool, held: HeldOut, tokenizer: Tokenizer, job: Job, path: Path
+) -> tuple[TokenFile, dict[str, int]]:
+    """With the notes by which a resumed run knows the file, or can make it again."""
+    earlier = job.earlier.get("token_file")
+    if earlier and path.is_file():
+        tokens = TokenFile(path, len(tokenizer))
+        if tokens.checksum() == earlier["checksum"]:
+            return tokens, earlier
+    log.info(f"Tokenising {text.characters:,} characters.")
+    # In no order, so that the first blocks are a fair sample if time runs short.
+    order = Random(0).sample(range(len(text)), len(text))[: earlier and earlier["blocks"]]
+    seconds = 60 * job.minutes * _TOKENISING_SHARE if job.minutes and not earlier else None
+    deadline, done = seconds and time.monotonic() + seconds, 0
+
+    def encoded() -> Iterator[Ids]:
+        nonlocal done
+        total = 0
+        for block in order:
+            yield (ids := tokenizer.encode(held.rest_of(arrange(text[block], held.layout))))
+            done, total = done + 1, total + len(ids)
+            if deadline and total and time.monotonic() > deadline:
+                break
+
+    tokens = TokenFile.write(path, len(tokenizer), encoded())
+    if done < len(text):
+        log.info(f"There is time for {done / len(text):.0%} of the text, taken from all over it.")
+    return tokens, {"blocks": done, "checksum": tokens.checksum()}

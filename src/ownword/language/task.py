@@ -5,7 +5,8 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-from ownword.inputs.tokenizers import END, Ids
+from ownword.errors import require
+from ownword.inputs.tokenizers import END
 from ownword.language.batches import Batches
 from ownword.modelfile import Arrays, Graph
 from ownword.networks.language import LanguageNetwork
@@ -14,6 +15,9 @@ from ownword.runtime.quantize import ANY, BOUNDED
 from ownword.runtime.stepper import OUTPUTS
 from ownword.training.export import export
 from ownword.training.loop import Task, hopeless_among
+from ownword.training.team import ALONE, Team
+
+Judge = Callable[[Arrays], tuple[float, str]]  # as `validate` is called
 
 # A saved model starts from the zero state and a newline, so training must show it that start.
 # Between separate lines nothing is lost by it; a stream gives up its context only now and then.
@@ -28,13 +32,13 @@ class NextToken(Task):
         network: LanguageNetwork,
         batches: Batches,
         softmax: SampledSoftmax,
-        judge: Callable[[Arrays], tuple[float, str]],
+        judge: Judge,
+        team: Team = ALONE,
     ) -> None:
         super().__init__()
-        self.network = network
-        self.softmax = softmax
-        self.batches = batches
-        self.judge = judge
+        require(batches.batch >= team.size, f"--batch must be at least {team.size}, one a process")
+        self.network, self.title = network, str(network.architecture)
+        self.softmax, self.batches, self.judge, self.team = softmax, batches, judge, team
         self.state: Tensor = nn.Buffer(self.network.initial_state(batches.batch))
         self.hopeless_loss = hopeless_among(network.architecture.vocabulary)
 
@@ -42,22 +46,22 @@ class NextToken(Task):
         layers = [*self.network.layers.parameters(), *self.network.projection.parameters()]
         return [weight for weight in layers if weight.ndim == 2]
 
-    def loss(self, step: int) -> Tensor:
-        window = torch.from_numpy(self.batches[step])
-        inputs, targets = window[:-1], window[1:]  # (time, batch)
-        lucky = torch.rand(self.batches.batch) < _RESTART_CHANCE[self.batches.layout]
-        self.state[:, :, (inputs[0] == END) & lucky] = 0
-        features, state = self.network(inputs, self.state)
-        self.state = state.detach()  # the state goes on; the gradient stops here
-        return self.softmax(features.flatten(0, 1), self.network.output, targets.flatten())
+    def forward(self, step: int) -> Tensor:
+        """Each process of a team learns from its own columns of the leader's window."""
+        team, batch = self.team, self.batches.batch
+        window, own = team.leaders(torch.as_tensor(self.batches[step])), team.share_of(batch)
+        lucky = torch.rand(batch) < _RESTART_CHANCE[self.batches.layout]
+        before = self.state * ~((window[0] == END) & lucky)[:, None]
+        inputs, targets = window[:-1, own], window[1:, own]  # (time, batch)
+        features, after = self.network(inputs, before[:, :, own])
+        # The state goes on; the gradient stops here. The leader's checkpoint needs all of it.
+        self.state.zero_()[:, :, own] = after.detach()
+        team.summed(self.state)
+        loss: Tensor = self.softmax(features.flatten(0, 1), self.network.output, targets.flatten())
+        return loss * (inputs.shape[1] * team.size / batch)  # shares may differ by a column
 
     def validate(self, weights: Arrays) -> tuple[float, str]:
         return self.judge(weights)
-
-
-def token_counts(ids: Ids, vocabulary: int) -> Tensor:
-    """How often each token occurs, and never quite zero."""
-    return torch.bincount(torch.from_numpy(ids), minlength=vocabulary) + 0.1
 
 
 def step_graphs(network: LanguageNetwork) -> dict[str, Graph]:

@@ -2,19 +2,23 @@
 
 import time
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 from ownword.errors import require_extra
-from ownword.inputs.text import PathLike, as_paths, gather
+from ownword.inputs.spool import spooled
+from ownword.inputs.text import Files, PathLike, as_paths, gather, parts_of
 from ownword.language.model import LanguageModel
-from ownword.language.options import TrainOptions
+from ownword.language.options import DEFAULT_MINUTES, TrainOptions
 from ownword.language.setup import Setup
-from ownword.training.job import destination_for
+from ownword.training.destination import token_path
+from ownword.training.job import Job, destination_for, random_seed
+from ownword.training.launch import launch
 from ownword.training.settings import Progress
 
 
 def train(
-    files: PathLike | Iterable[PathLike] | None = None,
+    files: Files | None = None,
     output: PathLike | None = None,
     *,
     text: str | Iterable[str] | None = None,
@@ -36,22 +40,32 @@ def train(
     started = started or time.monotonic()
     chosen = TrainOptions(**options)
     require_extra("train", "torch")
+    if launch().rank:
+        return _with_team(chosen.device, None)
 
     sources = None if files is None else as_paths(files)
     apart = as_paths(path for path in (valid, words) if path is not None)
+    resume = resume or bool(output and launch().restarts)
     destination = destination_for(output, [*(sources or []), *apart], resume=resume, force=force)
-    checkpoint = destination.resumed if destination else None
+    if destination and destination.resumed:
+        chosen = chosen.resuming(destination.resumed.description.get("options"))
+    job = Job.checked(chosen, DEFAULT_MINUTES, destination, on_progress, started, random_seed())
 
-    written = [destination.model, destination.checkpoint] if destination else []
-    whole = gather(sources, text, encoding, excluding=[*apart, *written])
     has_validation = valid is not None or valid_text is not None
     validation = gather(valid, valid_text, encoding) if has_validation else None
-    earlier = checkpoint.description["setup"] if checkpoint else None
     allowed = None if words is None else gather(words, None, encoding)
-    setup = Setup.prepare(whole, validation, allowed, chosen, earlier)
+    written: list[Path] = destination.files if destination else []
+    parts = parts_of(sources, text, encoding, excluding=[*apart, *written])
+    with token_path(destination) as path:
+        with spooled(parts, path.parent) as whole:
+            setup = Setup.prepare(whole, validation, allowed, chosen, job, path)
+        return _with_team(job.device, (setup, job))
 
-    from ownword.language.run import Run
+
+def _with_team(device_name: str | None, leading: tuple[Setup, Job] | None) -> LanguageModel:
+    from ownword.language.run import followed, trained
     from ownword.training.hardware import isolated
+    from ownword.training.team import gathered
 
-    with isolated():
-        return Run(setup, checkpoint, started).finish(destination, on_progress or (lambda _: None))
+    with isolated(device_name) as device, gathered(device) as team:
+        return trained(*leading, device, team) if leading else followed(device, team)

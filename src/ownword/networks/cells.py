@@ -1,6 +1,6 @@
 """One time step of each recurrent cell, as docs/how-it-works.md states it.
 
-Training runs PyTorch's own layers over whole sequences. These steps read the same weights
+Training runs whole sequences at a time, through `recur`. These steps read the same weights
 and are what gets exported, because plain matrix products can run in int8.
 
 Each step takes `x` = W x_t + b and `r` = U h_(t-1) + b', both (batch, gates * hidden), and the
@@ -14,6 +14,8 @@ from typing import Any
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn, sigmoid, tanh
+
+from ownword.networks.gru import gru_states
 
 State = tuple[Tensor, ...]
 
@@ -43,15 +45,28 @@ def _split(gates: Tensor, h: Tensor) -> State:
     return tuple(gates.split(int(h.shape[1]), dim=1))
 
 
-def recur(layer: nn.Module, x: Tensor, *state: Any) -> tuple[Tensor, Any]:
-    """Call one of PyTorch's layers on whole sequences, in the precision that autocast has set."""
-    if not torch.is_autocast_enabled("cpu"):
-        return layer(x, *state)  # type: ignore[no-any-return]
-    # Casting by hand keeps nn.LSTM on its fused kernel.
-    dtype = torch.get_autocast_dtype("cpu")
-    weights = {name: weight.to(dtype) for name, weight in layer.named_parameters()}
-    x, after = torch.func.functional_call(layer, weights, (x.to(dtype), *state))
-    return x.float(), after
+def recur(layer: nn.Module, x: Tensor, state: Tensor | None = None) -> tuple[Tensor, State]:
+    """One of PyTorch's layers on whole sequences: each step's h, and the last state.
+
+    x: (time, batch, features); state: (parts, batch, hidden).
+    """
+    # A GPU gets float32, which cuDNN multiplies on tensor cores. Autocast may give it float16,
+    # whose gradients vanish without loss scaling.
+    exact = next(layer.parameters()).dtype
+    is_halved = x.is_cpu and torch.is_autocast_enabled("cpu")
+    dtype = torch.get_autocast_dtype("cpu") if is_halved else exact
+    h: Any = None if state is None else state.to(dtype)
+    if h is not None and isinstance(layer, nn.LSTM):
+        h = h.split(1)
+    with torch.autocast("cuda" if x.is_cuda else "cpu", enabled=False):
+        if isinstance(layer, nn.GRU) and x.is_cpu and not torch.jit.is_tracing():  # type: ignore[attr-defined, no-untyped-call]
+            x, h = gru_states(layer, x.to(dtype), h)
+        elif is_halved:  # casting by hand keeps nn.LSTM on its fused kernel
+            weights = {name: weight.to(dtype) for name, weight in layer.named_parameters()}
+            x, h = torch.func.functional_call(layer, weights, (x.to(dtype), h))
+        else:
+            x, h = layer(x.to(dtype), h)
+    return x.to(exact), h if isinstance(h, tuple) else (h,)
 
 
 class UnitDropout(nn.Dropout):

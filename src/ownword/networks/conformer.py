@@ -125,7 +125,8 @@ class _Attention(nn.Module):
         batch, steps = clips.heard.shape
         parts = self.expand(self.norm(x)).view(-1, self.size)  # for each row, part and head
         # Picking each head's vectors straight out is much quicker than transposing them.
-        first = 3 * self.heads * clips.rows[:, None] + torch.arange(self.heads)[:, None]
+        heads = torch.arange(self.heads, device=x.device)
+        first = 3 * self.heads * clips.rows[:, None] + heads[:, None]
         query, key, value = (F.embedding(first + self.heads * part, parts) for part in range(3))
         keys = self.distances[:, self.longest - steps : self.longest + steps]
         by_distance = (query + self.distance_bias) @ keys.transpose(1, 2)  # (..., steps, 2 steps)

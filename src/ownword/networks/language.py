@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import astuple
-from typing import Any
 
 import torch
 import torch.nn.functional as F
@@ -54,10 +53,10 @@ class LanguageNetwork(nn.Module):
         states = []
         for depth, layer in enumerate(self.layers):
             x = self.drop_between(x) if depth else self.drop_inputs(x)
-            x, layer_state = self._recur(layer, x, state[depth])  # (time, batch, hidden)
-            states.append(layer_state)
+            x, parts = recur(layer, x, state[depth])  # (time, batch, hidden)
+            states.append(torch.cat(parts))
         x = self.drop_outputs(self.norm(x))
-        return self.projection(x), torch.stack(states)
+        return self.projection(x), torch.stack(states).to(state.dtype)
 
     def step(self, tokens: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         """One time step in plain matrix products: what a saved model runs.
@@ -82,10 +81,3 @@ class LanguageNetwork(nn.Module):
             # This depends on the weights alone, so the runtime makes the table once.
             return F.embedding(tokens, F.linear(self.embedding.weight, w * self.input_scale, bias))
         return F.linear(self.embedding(tokens) * self.input_scale, w, bias)
-
-    def _recur(self, layer: nn.Module, x: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
-        dtype = torch.get_autocast_dtype("cpu") if torch.is_autocast_enabled("cpu") else state.dtype
-        parts: Any = state.to(dtype).split(1)  # nn.LSTM wants (h, c); the others, h alone
-        is_pair = len(parts) == 2
-        x, parts = recur(layer, x, parts if is_pair else parts[0])
-        return x, (torch.cat(parts) if is_pair else parts).to(state.dtype)

@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 
-class SampledSoftmax:
+class SampledSoftmax(nn.Module):
     """Estimates the softmax's denominator from `size` tokens (Jean et al., 2015).
 
     Common tokens are always among them. A rare one is drawn with some chance and then counts
@@ -13,14 +13,15 @@ class SampledSoftmax:
     """
 
     def __init__(self, counts: Tensor, size: int) -> None:
+        super().__init__()
         self.size = size
         chance = counts.double() ** 0.75
         for _ in range(50):  # scale up until the chances, each at most 1, add up to `size`
             chance = (chance * size / chance.sum()).clamp(max=1)
-        self.log_chance = chance.log().float()
-        self.boundaries = chance.cumsum(0)[:-1]
+        self.log_chance: Tensor = nn.Buffer(chance.log().float(), persistent=False)
+        self.boundaries: Tensor = nn.Buffer(chance.cumsum(0)[:-1], persistent=False)
 
-    def __call__(self, features: Tensor, output: nn.Linear, targets: Tensor) -> Tensor:
+    def forward(self, features: Tensor, output: nn.Linear, targets: Tensor) -> Tensor:
         """The mean loss. features: (tokens, width); targets: (tokens,)."""
         if self.size >= output.out_features:
             return F.cross_entropy(output(features).float(), targets)

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ownword.networks.cells import lstm_step
+from ownword.networks.cells import lstm_step, recur
 from ownword.networks.conformer import Conformer
 from ownword.networks.settings import TransducerShape
 
@@ -37,7 +37,7 @@ class Predictor(nn.Module):
         """(length, batch) -> (length + 1, batch, hidden): at the start, and after each token."""
         x = self.embedding(F.pad(tokens, (0, 0, 1, 0), value=self.embedding.num_embeddings - 1))
         for layer in self.layers:
-            x, _ = layer(x)
+            x, _ = recur(layer, x)
         predicted: Tensor = self.projection(x)
         return predicted
 

@@ -72,7 +72,7 @@ class Person:
             path = Path(folder, f"file{suffixes[-20:]}")
             path.write_bytes(content)
             try:
-                text = without_secrets(WritingReader(author)(path, None))
+                text = without_secrets(WritingReader(author).read(path, None))
             except OwnwordError as error:
                 raise OwnwordError(str(error).replace(str(path), name)) from error
         require(WORD.search(text), f"{name} has no words to learn; give another file")

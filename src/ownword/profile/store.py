@@ -15,8 +15,9 @@ from threading import Lock
 import platformdirs
 
 from ownword.errors import OwnwordError, explained, require
+from ownword.inputs.decoding import clean
 from ownword.inputs.secrets import without_secrets
-from ownword.inputs.text import clean, one_line
+from ownword.inputs.text import one_line
 from ownword.inputs.words import WORD, fold, without_words, words_of
 from ownword.output import make_private_folder
 

@@ -9,28 +9,30 @@ import torch
 
 from ownword.inputs.sentences import SentenceTokenizer
 from ownword.modelfile import Arrays, halved
-from ownword.networks.cells import CELLS
 from ownword.networks.responder import ResponderNetwork
 from ownword.responder.model import Responder
 from ownword.responder.plan import make_plan
 from ownword.responder.task import Pair, Replying, responder_graphs
 from ownword.responder.train import ResponderOptions
 from ownword.training.batches import LikeLengths
-from ownword.training.fitting import fingerprint, fit
+from ownword.training.export import weights_of
+from ownword.training.fitting import fit
 from ownword.training.hardware import work_until
-from ownword.training.job import Job
-from ownword.training.loop import Record
+from ownword.training.job import Job, fingerprint
+from ownword.training.loop import Trainer
+from ownword.training.schedule import Margins
 
 Texts = list[tuple[str, str]]
 
 _FEWEST_TO_SPARE = 5000  # sources; in a smaller table, each pair is likely to be wanted
 _HELD_OUT, _MOST_HELD_OUT = 0.01, 300
-_CLOSING_CHECKS = 5  # the last check, and searching for replies, which takes some times as long
+# The last check, and searching for replies, which takes some times as long.
+_MARGINS = Margins(closing_checks=5, closing_seconds=0.7)
 
 log = logging.getLogger(__name__)
 
 
-def trained(pairs: Texts, options: ResponderOptions, job: Job) -> Responder:
+def trained(pairs: Texts, options: ResponderOptions, job: Job, device: torch.device) -> Responder:
     learnt, held_out = _divided(pairs)
     log.info(f"Learning from {len(learnt):,} pairs, and holding out {len(held_out):,}.")
     judged = held_out or learnt[:: 1 + len(learnt) // 50]
@@ -47,7 +49,7 @@ def trained(pairs: Texts, options: ResponderOptions, job: Job) -> Responder:
 
     examples = encoded(learnt)
     lengths = [max(map(len, pair)) for pair in examples]
-    work = job.earlier.get("work") or work_until(job.deadline, CELLS[options.cell or "lstm"].layer)
+    work = job.earlier.get("work") or work_until(job.deadline, options.cell or "lstm", device)
     plan = make_plan(options, lengths, (len(source), len(target)), work)
     torch.manual_seed(job.seed)
     network = ResponderNetwork(plan.shape, plan.dropout)
@@ -58,17 +60,19 @@ def trained(pairs: Texts, options: ResponderOptions, job: Job) -> Responder:
     def sample(weights: Arrays) -> str:
         return replace(untrained, weights=weights).respond(judged[0][0], greedy=True)
 
-    def finish(weights: Arrays, record: Record) -> Responder:
-        model = replace(untrained, weights=halved(weights))
-        report = record.report(
+    task = Replying(network, examples, batches, encoded(judged), sample)
+    trainer = Trainer(task, plan.recipe, device)
+
+    def finish() -> Responder:
+        model = replace(untrained, weights=halved(weights_of(network)))
+        report = trainer.record.report(
             job.seed, batches.per_epoch, len(learnt), len(held_out), model.evaluate(judged).bleu
         )
         return replace(model, training=report)
 
-    task = Replying(network, examples, batches, encoded(judged), sample)
     settings = (plan.shape, plan.dropout, plan.recipe.steps, job.seed)
-    notes = {"inputs": fingerprint(settings, chain(*examples)), "work": work}
-    return fit(task, plan.recipe, job, notes, finish, _CLOSING_CHECKS)
+    notes = job.notes_on(fingerprint(settings, chain(*examples)), "other examples or options")
+    return fit(trainer, job, notes | {"work": work}, _MARGINS, finish)
 
 
 def _divided(pairs: Texts) -> tuple[Texts, Texts]:

@@ -35,6 +35,7 @@ class Replying(Task):
     ) -> None:
         super().__init__()
         self.network, self.pairs, self.batches, self.sample = network, pairs, batches, sample
+        self.title = str(network.shape)
         self.valid = sorted(valid, key=lambda pair: len(pair[1]))
         self.hopeless_loss = hopeless_among(network.shape.target_vocabulary)
 
@@ -43,7 +44,7 @@ class Replying(Task):
         layers = (network.encoder, network.decoder, network.blend)
         return [weight for part in layers for weight in part.parameters() if weight.ndim == 2]
 
-    def loss(self, step: int) -> Tensor:
+    def forward(self, step: int) -> Tensor:
         return self._losses([self.pairs[row] for row in self.batches[step]], _SMOOTHING).mean()
 
     @torch.no_grad()

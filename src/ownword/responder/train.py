@@ -51,5 +51,5 @@ def train_responder(
     from ownword.responder.run import trained
     from ownword.training.hardware import isolated
 
-    with isolated():
-        return trained(pairs, chosen, job)
+    with isolated(job.device) as device:
+        return trained(pairs, chosen, job, device)

@@ -15,7 +15,8 @@ from pydantic import BaseModel, Field
 
 from ownword import LanguageModel
 from ownword.errors import require
-from ownword.inputs.text import clean, one_line
+from ownword.inputs.decoding import clean
+from ownword.inputs.text import one_line
 from ownword.server.api import Text, Texts, listed
 from ownword.server.services import Served
 

@@ -45,4 +45,4 @@ def padded(sequences: Sequence[NDArray[Any]]) -> tuple[Tensor, Tensor]:
     batch = np.zeros((max(lengths), len(sequences), *first.shape[1:]), dtype)
     for column, sequence in enumerate(sequences):
         batch[: len(sequence), column] = sequence
-    return torch.from_numpy(batch), torch.tensor(lengths)
+    return torch.as_tensor(batch), torch.tensor(lengths)

@@ -1,37 +1,23 @@
 """All that a run needs to go on after an interruption."""
 
 import logging
-from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
 import torch
 
 from ownword.modelfile import ModelFile, nested, under
-from ownword.training.destination import Destination
 from ownword.training.loop import Record, Trainer
-from ownword.training.settings import Check
+from ownword.training.settings import with_history
 
 log = logging.getLogger(__name__)
 
 
 def checkpoint_of(trainer: Trainer, description: dict[str, Any]) -> ModelFile:
-    arrays = {f"trainer/{name}": value.numpy() for name, value in trainer.state_dict().items()}
-    arrays |= nested("best/", trainer.best_weights)
+    state = {name: value.numpy(force=True) for name, value in trainer.state_dict().items()}
+    arrays = nested("trainer/", state) | nested("best/", trainer.best_weights)
     arrays["random"] = torch.get_rng_state().numpy()
     return ModelFile("checkpoint", description | {"record": asdict(trainer.record)}, arrays)
-
-
-def checkpointing(
-    trainer: Trainer, destination: Destination | None, description: dict[str, Any]
-) -> Callable[[], None]:
-    """What `fit` calls to save one. A run with no destination saves none."""
-
-    def save() -> None:
-        if destination:
-            destination.save_checkpoint(checkpoint_of(trainer, description))
-
-    return save
 
 
 def restore(trainer: Trainer, checkpoint: ModelFile) -> None:
@@ -39,6 +25,5 @@ def restore(trainer: Trainer, checkpoint: ModelFile) -> None:
     trainer.load_state_dict({name: torch.from_numpy(value) for name, value in state.items()})
     trainer.best_weights = under("best/", checkpoint.weights)
     torch.set_rng_state(torch.from_numpy(checkpoint.weights["random"]))
-    record = checkpoint.description["record"]
-    trainer.record = Record(**record | {"history": [Check(**check) for check in record["history"]]})
+    trainer.record = Record(**with_history(checkpoint.description["record"]))
     log.info(f"Resuming from {trainer.record.progress:.0%}.")

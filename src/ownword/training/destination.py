@@ -1,11 +1,14 @@
 """Where a run writes, and the rules that keep it from destroying earlier work."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ownword.errors import OwnwordError, explained, require
 from ownword.modelfile import ModelFile
-from ownword.output import check_writable
+from ownword.output import check_absent, check_writable
 
 log = logging.getLogger(__name__)
 
@@ -16,6 +19,7 @@ class Destination:
         check_writable(model, replace=True)
         self.model = model
         self.checkpoint = model.with_name(model.name + ".checkpoint")
+        self.tokens = model.with_name(model.name + ".checkpoint-tokens")  # of a large text
         check_writable(self.checkpoint, replace=True)
         unfinished = self.checkpoint.exists()
         require(
@@ -27,10 +31,14 @@ class Destination:
             f"{model} has no unfinished run to resume; pass --force to train it anew",
         )
         self.may_replace = force or unfinished
-        check_writable(model, replace=self.may_replace)
+        check_absent(model, unless=self.may_replace)
         self.resumed = self._read_checkpoint() if resume and unfinished else None
         if resume and not unfinished:
             log.warning("There is no checkpoint for %s, so training starts afresh.", model)
+
+    @property
+    def files(self) -> list[Path]:
+        return [self.model, self.checkpoint, self.tokens]
 
     def save_checkpoint(self, checkpoint: ModelFile) -> None:
         try:
@@ -58,3 +66,18 @@ class Destination:
             raise OwnwordError(
                 f"{self.checkpoint} is unreadable; start again with --force in place of --resume"
             ) from error
+
+
+@contextmanager
+def token_path(destination: Destination | None) -> Iterator[Path]:
+    """Where a large text's tokens may go. They are kept for as long as there is a run to resume."""
+    if not destination:
+        with TemporaryDirectory(prefix="ownword-") as folder:
+            yield Path(folder, "tokens")
+        return
+    try:
+        yield destination.tokens
+    finally:
+        with suppress(OSError):  # most often, there is none
+            if not destination.checkpoint.exists():
+                destination.tokens.unlink()

@@ -24,7 +24,7 @@ RoundingOf = Callable[[str], Rounding | None]  # by a matrix's name; None keeps 
 
 def weights_of(network: nn.Module) -> Arrays:
     """A copy of every weight. Tied weights appear once."""
-    return {name: weight.detach().numpy().copy() for name, weight in network.named_parameters()}
+    return {name: weight.numpy(force=True).copy() for name, weight in network.named_parameters()}
 
 
 def export(

@@ -1,63 +1,43 @@
 """Carrying out a job: resuming, keeping to the time, surviving Ctrl-C and saving."""
 
-import hashlib
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, TypeVar
 
-from numpy.typing import NDArray
-
-from ownword.errors import require
-from ownword.modelfile import Arrays
-from ownword.training.checkpoint import checkpointing, restore
-from ownword.training.export import weights_of
+from ownword.training.checkpoint import checkpoint_of, restore
 from ownword.training.interrupt import deferred_interrupt
 from ownword.training.job import Job
-from ownword.training.loop import Record, Task, Trainer
+from ownword.training.loop import Trainer
 from ownword.training.saved import Saved
-from ownword.training.schedule import Schedule, resumed_deadline
-from ownword.training.settings import Recipe
+from ownword.training.schedule import Margins, Schedule, resumed_deadline
 
 Model = TypeVar("Model", bound=Saved)
 
 log = logging.getLogger(__name__)
 
 
-def fingerprint(settings: object, arrays: Iterable[NDArray[Any]]) -> str:
-    digest = hashlib.sha256(repr(settings).encode())
-    for array in arrays:
-        digest.update(array.tobytes())
-    return digest.hexdigest()
-
-
 def fit(
-    task: Task,
-    recipe: Recipe,
-    job: Job,
-    notes: dict[str, Any],
-    finish: Callable[[Arrays, Record], Model],
-    closing_checks: float,
+    trainer: Trainer, job: Job, notes: dict[str, Any], margins: Margins, finish: Callable[[], Model]
 ) -> Model:
-    """Train, and save what `finish` makes of the last weights. To resume, `notes` must match."""
-    trainer, deadline, destination = Trainer(task, recipe), job.deadline, job.destination
+    """Train, and save what `finish` makes. A resumed run finds `notes` in `job.earlier`."""
+    deadline, destination = job.deadline, job.destination
     if destination and destination.resumed:
-        require(
-            notes.items() <= job.earlier.items(),
-            "the unfinished run had other examples or options; give the same, "
-            "or start again with --force in place of --resume",
-        )
         restore(trainer, destination.resumed)
         progress = trainer.record.progress
         deadline = resumed_deadline(deadline, job.minutes, job.earlier["minutes"], progress)
-    weights = sum(weight.numel() for weight in task.parameters())
-    log.info(f"Training {weights:,} weights: {task.network.shape}.")
-    schedule = Schedule(
-        recipe.steps, job.started, deadline, closing_checks, trainer.record.progress
-    )
-    checkpoint = checkpointing(trainer, destination, notes | {"minutes": job.minutes})
-    with deferred_interrupt() as interrupt:
-        finished = trainer.fit(schedule, interrupt, job.on_progress, checkpoint)
-        model = finish(weights_of(task.network), trainer.record)
+    log.info(f"Training {trainer.summary}.")
+    description = notes | {"minutes": job.minutes, "seed": job.seed}
+
+    def save_checkpoint() -> None:
         if destination:
-            destination.save_model(model.as_file(), finished=finished)
+            destination.save_checkpoint(checkpoint_of(trainer, description))
+
+    schedule = Schedule(
+        trainer.recipe.steps, job.started, deadline, margins, trainer.record.progress
+    )
+    with deferred_interrupt() as interrupt:
+        trainer.fit(schedule, interrupt, job.on_progress, save_checkpoint)
+        model = finish()
+        if destination:
+            destination.save_model(model.as_file(), finished=trainer.record.finished)
     return model

@@ -46,14 +46,14 @@ class _Product(torch.autograd.Function):
 
 class _Matrix:
     def __init__(self, integers: Tensor, scales: Tensor | None) -> None:
-        self._scales = torch.ones(integers.shape[1]) if scales is None else scales
+        self._scales = integers.new_ones(integers.shape[1]).float() if scales is None else scales
         self._zeros = torch.zeros(1, dtype=torch.long)
-        self._integers = integers
-        if HAS_INT8:
+        self._integers, self._is_packed = integers, HAS_INT8 and integers.is_cpu
+        if self._is_packed:
             self._integers = torch.ops.onednn.qlinear_prepack(integers.T.contiguous(), None)
 
     def applied(self, x: Tensor, how: Rounding) -> Tensor:
-        if not HAS_INT8:
+        if not self._is_packed:
             return x @ self._integers.float() * self._scales
         step = x.abs().amax(1, keepdim=True).clamp_(min=how.least_peak) / (255 - how.zero)
         whole = (x / step).add_(how.zero + 0.5).short().byte()  # in one cast it takes 3x as long

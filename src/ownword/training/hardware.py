@@ -1,48 +1,103 @@
-"""What this processor can do."""
+"""Choosing the device that trains, setting it up, and finding what it can do."""
 
+import ctypes
+import platform
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 
 import torch
-from torch import nn
+
+from ownword.errors import require
+from ownword.networks.cells import CELLS, recur
+from ownword.networks.settings import CellKind
+from ownword.training.launch import launch
+
+CPU = torch.device("cpu")
+_TRIM_THRESHOLD, _MMAP_THRESHOLD, _MMAP_MAX = -1, -3, -4  # from glibc's malloc.h
+
+
+def device_named(name: str | None) -> torch.device:
+    """By default a GPU if there is one. Processes that train together each take their own."""
+    gpus = torch.cuda.device_count() if name != "cpu" and torch.cuda.is_available() else 0
+    if name == "cpu" or (name in (None, "auto") and not gpus):
+        return CPU
+    index = int((name or "").partition(":")[2] or launch().local_rank)
+    require(index < gpus, f"PyTorch finds no GPU cuda:{index}; use --device cpu")
+    return torch.device("cuda", index)
 
 
 @contextmanager
-def isolated() -> Iterator[None]:
+def isolated(device_name: str | None) -> Iterator[torch.device]:
     """Set PyTorch up for training, and leave the caller's random numbers as they were."""
-    # Saturated gates give gradients so small that x86 handles them a hundred times slower.
-    torch.set_flush_denormal(True)
-    try:
-        with torch.random.fork_rng(devices=[]), torch.enable_grad():
-            yield
-    finally:
-        torch.set_flush_denormal(False)
+    device = device_named(device_name)
+    gpus = [device.index] if device.type == "cuda" else []
+    with ExitStack() as stack:
+        for context in (torch.random.fork_rng(gpus), torch.enable_grad(), _reusing_memory()):
+            stack.enter_context(context)
+        if gpus:
+            stack.enter_context(torch.cuda.device(device))
+        # Saturated gates give gradients so small that x86 handles them a hundred times slower.
+        torch.set_flush_denormal(True)
+        stack.callback(torch.set_flush_denormal, False)
+        yield device
 
 
-def has_bfloat16() -> bool:
+def making_tensors_on(device: torch.device) -> AbstractContextManager[object]:
+    """A default device slows every call a little, so the processor goes without."""
+    return nullcontext() if device.type == "cpu" else device
+
+
+def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
+    return torch.autocast(device.type, torch.bfloat16) if has_bfloat16(device) else nullcontext()
+
+
+def has_bfloat16(device: torch.device) -> bool:
     """Only in hardware: emulated bfloat16 is slower than float32."""
+    if device.type != "cpu":
+        return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
     capabilities = torch.cpu.get_capabilities()
     native = capabilities.get("avx512_bf16") or capabilities.get("amx_bf16")
     # oneDNN runs the fused LSTM, and can be told to ignore those instructions.
     return bool(native and torch.ops.mkldnn._is_mkldnn_bf16_supported())
 
 
-def work_until(deadline: float | None, layer_type: type[nn.RNN | nn.GRU | nn.LSTM]) -> float:
+def busy_batch(device: torch.device) -> int:
+    """As many sequences as keep it busy."""
+    return 64 if device.type == "cpu" else 512
+
+
+def work_until(deadline: float | None, cell: CellKind, device: torch.device) -> float:
     """The weights times tokens that there is time to train; 0 with no deadline."""
     if not deadline:
         return 0.0
-    return training_speed(layer_type) * max(deadline - time.monotonic(), 1.0)
-
-
-def training_speed(layer_type: type[nn.RNN | nn.GRU | nn.LSTM]) -> float:
-    """Weights times tokens that a mid-sized layer trains each second, forward and backward."""
-    dtype = torch.bfloat16 if has_bfloat16() else torch.float32
-    layer = layer_type(64, 256).to(dtype)
-    x = torch.ones(16, 64, 64, dtype=dtype)  # (time, batch, features)
+    layer = CELLS[cell].layer(64, 256).to(device)
+    x = torch.ones(16, busy_batch(device), 64, device=device)  # (time, batch, features)
     seconds = []
     for _ in range(4):
         start = time.perf_counter()
-        layer(x)[0].sum().backward()
+        with mixed_precision(device):
+            loss = recur(layer, x)[0].sum()
+        loss.backward()
+        loss.item()  # waits for a GPU
         seconds.append(time.perf_counter() - start)
-    return sum(weight.numel() for weight in layer.parameters()) * 16 * 64 / min(seconds)
+    work = sum(weight.numel() for weight in layer.parameters()) * x[..., 0].numel()
+    return work / min(seconds) * max(deadline - time.monotonic(), 1.0)
+
+
+@contextmanager
+def _reusing_memory() -> Iterator[None]:
+    """glibc maps a block of over 32 MB afresh each time, which can take a third of a step."""
+    if platform.libc_ver()[0] != "glibc":
+        yield
+        return
+    libc = ctypes.CDLL(None)
+    libc.mallopt(_MMAP_MAX, 0)
+    libc.mallopt(_TRIM_THRESHOLD, 1 << 30)
+    try:
+        yield
+    finally:  # where its own adjustments would have come to rest
+        libc.mallopt(_MMAP_MAX, 1 << 16)
+        libc.mallopt(_MMAP_THRESHOLD, 32 << 20)
+        libc.mallopt(_TRIM_THRESHOLD, 64 << 20)
+        libc.malloc_trim(0)

@@ -1,10 +1,14 @@
-"""A request to learn from examples, checked before PyTorch is imported."""
+"""A request to train, checked before PyTorch is imported."""
 
+import hashlib
 import os
+import secrets
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
+
+from numpy.typing import NDArray
 
 from ownword.errors import require, require_extra
 from ownword.inputs.text import PathLike
@@ -13,7 +17,7 @@ from ownword.training.destination import Destination
 from ownword.training.options import Options
 from ownword.training.settings import Progress
 
-_CLOSING_SECONDS = 1.5  # to finish a step, save and let Python exit
+_CLOSING_SECONDS = 0.8  # to save and let Python exit
 
 
 def destination_for(
@@ -31,8 +35,9 @@ def destination_for(
 @dataclass(frozen=True)
 class Job:
     started: float  # on the monotonic clock
-    minutes: float | None  # None when the epochs are set
+    minutes: float | None  # None when the clock does not end the run
     seed: int
+    device: str | None
     destination: Destination | None
     on_progress: Callable[[Progress], None]
     earlier: dict[str, Any]  # what the run to resume noted, if there is one
@@ -41,10 +46,11 @@ class Job:
     def checked(
         cls,
         options: Options,
-        default_minutes: float,
+        default_minutes: float | None,
         destination: Destination | None,
         on_progress: Callable[[Progress], None] | None,
         started: float,
+        default_seed: int = 0,
     ) -> Self:
         require_extra("train", "torch")
         checkpoint = destination and destination.resumed
@@ -53,7 +59,8 @@ class Job:
         return cls(
             started,
             None if options.epochs else minutes,
-            options.seed or 0,
+            earlier.get("seed", default_seed) if options.seed is None else options.seed,
+            options.device,
             destination,
             on_progress or (lambda _: None),
             earlier,
@@ -62,3 +69,23 @@ class Job:
     @property
     def deadline(self) -> float | None:
         return self.minutes and self.started + 60 * self.minutes - _CLOSING_SECONDS
+
+    def notes_on(self, inputs: str, otherwise: str) -> dict[str, Any]:
+        """`inputs` is a fingerprint, which must be that of the run to resume."""
+        require(
+            not self.earlier or self.earlier.get("inputs") == inputs,
+            f"the unfinished run had {otherwise}; give the same, "
+            "or start again with --force in place of --resume",
+        )
+        return {"inputs": inputs}
+
+
+def fingerprint(settings: object, arrays: Iterable[NDArray[Any]]) -> str:
+    digest = hashlib.sha256(repr(settings).encode())
+    for array in arrays:
+        digest.update(array.tobytes())
+    return digest.hexdigest()
+
+
+def random_seed() -> int:
+    return secrets.randbelow(2**31)

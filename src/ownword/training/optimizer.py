@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
+from ownword.networks.products import times
+
 _MOMENTUM = 0.9
 _REFRESH_EVERY = 10  # steps between eigendecompositions
 
@@ -57,13 +59,14 @@ class _WhitenedMomentum(nn.Module):
         assert gradient is not None
         settling = step < _REFRESH_EVERY
         if settling or step % 2 == 0:
-            self.covariance.addmm_(gradient.T, gradient, beta=0.9)
+            by_input = gradient.T.contiguous()
+            self.covariance.mul_(0.9).add_(times(by_input, by_input))
         if settling or step % _REFRESH_EVERY == 0:
             powers, directions = torch.linalg.eigh(self.covariance)
             powers = (powers / powers[-1].clamp(min=1e-30)).clamp(min=0) + 1e-6
-            self.whitener.copy_((directions * powers.rsqrt()) @ directions.T)
+            self.whitener.copy_(times(directions * powers.rsqrt(), directions.contiguous()))
         self.momentum.lerp_(gradient, 1 - _MOMENTUM)
-        update = gradient.lerp(self.momentum, _MOMENTUM) @ self.whitener  # Nesterov's look-ahead
+        update = times(gradient.lerp(self.momentum, _MOMENTUM), self.whitener)  # after Nesterov
 
         # Give every gate unit a like share, and the whole the size of a typical Adam update.
         power = update.square().mean(dim=1, keepdim=True)

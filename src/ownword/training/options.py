@@ -1,5 +1,6 @@
 """Checking what a user may decide about training."""
 
+import re
 from dataclasses import asdict, dataclass
 from typing import Any, get_args
 
@@ -40,6 +41,7 @@ class Options:
     hidden: int | None = None
     dropout: float | None = None
     learning_rate: float | None = None
+    device: str | None = None
 
     def __post_init__(self) -> None:
         for name, value in self.given().items():
@@ -48,6 +50,10 @@ class Options:
                 require(value in choices, f"{name} must be one of: {', '.join(map(str, choices))}")
             elif name in _WHOLE_NUMBERS:
                 object.__setattr__(self, name, checked_whole(flag, value, *_WHOLE_NUMBERS[name]))
+            elif name == "device":
+                is_known = re.fullmatch(r"auto|cpu|cuda(:[0-9]{1,3})?", str(value))
+                require(is_known, f"{flag} must be auto, cpu, cuda, or a GPU such as cuda:1")
+                object.__setattr__(self, name, str(value))
             elif name == "dropout":
                 require(0 <= value < 1, f"{flag} must be at least 0 and below 1")
             else:

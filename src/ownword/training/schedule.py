@@ -20,6 +20,15 @@ def resumed_deadline(
     return deadline
 
 
+@dataclass(frozen=True)
+class Margins:
+    """What a deadline must leave room for."""
+
+    closing_checks: float = 0  # the work after the last step, in validations
+    closing_seconds: float = 0  # and any more of it
+    fewest_steps: int = 20  # taken even when start-up has used all the time
+
+
 @dataclass
 class Schedule:
     """Progress, from 0 to 1, is the further of steps taken and time used.
@@ -30,21 +39,19 @@ class Schedule:
     steps: int
     command_started: float  # this and the deadline are on the monotonic clock
     deadline: float | None
-    closing_checks: float  # the work after the last step, in validations
+    margins: Margins
     resumed_from: float = 0.0
-    fewest_steps: int = 20  # taken even when start-up has used all the time
     began: float = field(default_factory=time.monotonic)
 
     def progress(self, step: int, check_seconds: float) -> float:
         by_steps = step / self.steps
         if self.deadline is None:
             return by_steps
-        reserved_seconds = self.closing_checks * check_seconds
-        used = (time.monotonic() - self.began) / max(
-            self.deadline - reserved_seconds - self.began, 1e-9
-        )
-        by_time = min(self.resumed_from + (1 - self.resumed_from) * used, step / self.fewest_steps)
-        return min(max(by_steps, by_time), 1.0)
+        margins = self.margins
+        end = self.deadline - margins.closing_seconds - margins.closing_checks * check_seconds
+        used = (time.monotonic() - self.began) / max(end - self.began, 1e-9)
+        by_time = self.resumed_from + (1 - self.resumed_from) * used
+        return min(max(by_steps, min(by_time, step / margins.fewest_steps)), 1.0)
 
     def seconds_left(self, progress: float) -> float:
         pace = (time.monotonic() - self.began) / max(progress - self.resumed_from, 1e-9)

@@ -1,7 +1,7 @@
 """What the training loop is given and what it reports. Reading these needs no PyTorch."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, Self
 
@@ -41,6 +41,11 @@ class Check:
     valid_loss: float
 
 
+def with_history(saved: dict[str, Any]) -> dict[str, Any]:
+    """A report's fields, with its checks made whole again from JSON."""
+    return saved | {"history": [Check(**check) for check in saved["history"]]}
+
+
 @dataclass(frozen=True)
 class ExampleReport:
     """What a classifier or a responder remembers about its training."""
@@ -56,7 +61,7 @@ class ExampleReport:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
-        return replace(cls(**saved), history=[Check(**check) for check in saved["history"]])
+        return cls(**with_history(saved))
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ from ownword.errors import require_extra
 from ownword.inputs.recordings import Recordings, find_clips
 from ownword.inputs.table import Choice
 from ownword.inputs.text import PathLike
-from ownword.training.job import destination_for
-from ownword.training.settings import SEEDS, Progress, check_positive, checked_whole
+from ownword.training.job import Job, destination_for, random_seed
+from ownword.training.options import Options
+from ownword.training.settings import Progress
 from ownword.voice.model import Voice, load_voice
 from ownword.voice.samples import usable_samples
 
@@ -29,6 +30,7 @@ def enroll(
     split: Choice = None,
     minutes: float | None = None,
     seed: int | None = None,
+    device: str | None = None,
     resume: bool = False,
     force: bool = False,
     on_progress: Callable[[Progress], None] | None = None,
@@ -40,9 +42,7 @@ def enroll(
     a `time.monotonic()` reading, or from now.
     """
     started = started or time.monotonic()
-    if minutes is not None:
-        check_positive("--minutes", minutes)
-    seed = None if seed is None else checked_whole("--seed", seed, *SEEDS)
+    options = Options(minutes=minutes, seed=seed, device=device)
     require_extra("voice", "torch", "av", "jiwer", "whisper_normalizer")
     start = base if isinstance(base, Voice) else load_voice(base, recogniser=recogniser)
     clips = find_clips(recordings, speaker, split, dated=True)
@@ -52,10 +52,10 @@ def enroll(
     preparing = time.monotonic()
     start.base.prepare()
     started += time.monotonic() - preparing  # or a slow download would leave no time to learn
+    job = Job.checked(options, None, destination, on_progress, started, random_seed())
 
     from ownword.training.hardware import isolated
-    from ownword.voice.run import Run
+    from ownword.voice.run import enrolled
 
-    with isolated():
-        run = Run(start, samples, minutes, seed, started, destination)
-        return run.finish(on_progress or (lambda _: None))
+    with isolated(job.device) as place:
+        return enrolled(start, samples, job, place)

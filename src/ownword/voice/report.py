@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ownword.training.settings import Check
+from ownword.training.settings import Check, with_history
 
 _FEWEST_RELIABLE_WORDS = 100
 
@@ -28,6 +28,4 @@ class EnrolmentReport:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
-        parts = dict(saved)
-        parts["history"] = [Check(**check) for check in saved["history"]]
-        return cls(**parts)
+        return cls(**with_history(saved))

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import Protocol, runtime_checkable
 
 from ownword.errors import require
-from ownword.inputs.text import clean
+from ownword.inputs.decoding import clean
 from ownword.inputs.words import WORD, fold, without_accents, words_of
 
 # A listed word gets back a share of the recogniser's surprise at it, beyond that at a common word.

@@ -31,6 +31,7 @@ class Adapters(nn.Module):
 
 class Listening(Task):
     network: Adapters
+    title = "adapters"
     hopeless_loss = 1000.0
 
     def __init__(
@@ -48,12 +49,12 @@ class Listening(Task):
     def matrices(self) -> list[Tensor]:
         return []
 
-    def loss(self, step: int) -> Tensor:
+    def forward(self, step: int) -> Tensor:
         return self._loss(self.lessons[step], self.network.down, self.network.up)
 
     @torch.no_grad()
     def validate(self, weights: Arrays) -> tuple[float, str]:
-        down, up = torch.from_numpy(weights["down"]), torch.from_numpy(weights["up"])
+        down, up = torch.as_tensor(weights["down"]), torch.as_tensor(weights["up"])
         return self._loss(self.held_out, down, up).item(), ""
 
     def _loss(self, examples: list[Example], down: Tensor, up: Tensor) -> Tensor:
@@ -66,7 +67,7 @@ class Listening(Task):
     def _by_clip(self, examples: list[Example], down: Tensor, up: Tensor) -> tuple[Tensor, Tensor]:
         """The nats of each text, and how far each step of ordinary speech was moved."""
         (base,) = self.bases
-        clips = [base.encoder.subsampling(torch.from_numpy(each.frames)) for each in examples]
+        clips = [base.encoder.subsampling(torch.as_tensor(each.frames)) for each in examples]
         steps = torch.tensor([len(clip) for clip in clips])
         heard = torch.arange(int(steps.max())) < steps[:, None]
         encoded, moved = base.encoder(torch.cat(clips), heard, down, up)
@@ -91,18 +92,18 @@ def _groups(examples: list[Example]) -> list[list[Example]]:
     return [[longest], *_groups(others)]
 
 
-def frozen_base(file: ModelFile) -> Transducer:
+def frozen_base(file: ModelFile, device: torch.device) -> Transducer:
     """With the integers that transcription uses, so a voice is trained on what will run it."""
     with torch.device("meta"):
         network = Transducer(TransducerShape(**file.description["shape"]))
     weights = dict(file.weights)
     joint = "joint.output.weight"
     weights[joint + INT8_SUFFIX], weights[joint + SCALE_SUFFIX] = quantize(weights[joint])
-    tensors = {name: torch.from_numpy(weight) for name, weight in weights.items()}
+    tensors = {name: torch.as_tensor(weight, device=device) for name, weight in weights.items()}
     network.load_state_dict(tensors, strict=False, assign=True)
     network.requires_grad_(False)
     for name, layer in list(network.named_modules()):
         if isinstance(layer, nn.Linear) and (rounding := rounding_of(key := f"{name}.weight")):
             integers, scales = tensors[key + INT8_SUFFIX], tensors[key + SCALE_SUFFIX]
             network.set_submodule(name, FrozenLinear(integers, scales, layer.bias, rounding))
-    return network
+    return network.to(device)  # which lays the LSTM's weights out for cuDNN

@@ -8,6 +8,8 @@ import ownword
 from ownword.api import AnyModel
 from ownword.cli.describe import rows_of
 from ownword.cli.output import note, show_json, show_table
+from ownword.errors import require
+from ownword.training.launch import launch
 
 Model = TypeVar("Model")
 Report = ownword.TrainingReport | ownword.EnrolmentReport | ownword.ExampleReport
@@ -21,6 +23,11 @@ def named_after(file: Path) -> Path:
 def with_progress(make: Callable[..., Model], **arguments: Any) -> Model:
     from ownword.cli.progress import progress_display  # rich would slow the other commands' start
 
+    is_alone = launch().processes == 1
+    require(is_alone or make is ownword.train, "only `train` shares its work; leave out torchrun")
+    if launch().rank:  # the leader does the showing
+        make(**arguments)
+        raise SystemExit
     with progress_display() as report:
         return make(**arguments, on_progress=report, started=ownword.STARTED)
 

@@ -16,6 +16,7 @@ def adapt(
     base: LanguageModel,
     writing: Writing,
     seed: int,
+    device: str | None,
     started: float,
     deadline: float,
     report: Callable[[Progress], None],
@@ -43,5 +44,6 @@ def adapt(
         rate=_RATE * (gentleness + 2 * novelty),
         embedding_share=0.1 + novelty,
         seed=seed,
+        device=device,
     )
     return trained_further(base, lesson, started, deadline, report)

@@ -1,22 +1,22 @@
 """Personalising a model. The quick refusals come first, before PyTorch is imported."""
 
 import logging
-import secrets
 import time
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from ownword.errors import OwnwordError, require_extra
-from ownword.inputs.text import PathLike, as_paths, gather
+from ownword.inputs.text import Files, PathLike, as_paths, gather
 from ownword.inputs.words import words_of
 from ownword.inputs.writing import WritingReader
 from ownword.language.model import LanguageModel
-from ownword.language.options import TrainOptions
 from ownword.language.personal.writing import Writing
 from ownword.language.prediction.lexicon import Lexicon
 from ownword.language.report import Figures, PersonalReport
 from ownword.output import check_not_an_input, check_writable
+from ownword.training.job import random_seed
+from ownword.training.options import Options
 from ownword.training.settings import Progress
 
 _WORDS_A_MINUTE = 200_000  # by default, more text is given more time
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 
 def personalize(
-    files: PathLike | Iterable[PathLike] | None = None,
+    files: Files | None = None,
     output: PathLike | None = None,
     *,
     text: str | Iterable[str] | None = None,
@@ -36,6 +36,7 @@ def personalize(
     leave_out: Collection[str] = (),
     minutes: float | None = None,
     seed: int | None = None,
+    device: str | None = None,
     encoding: str | None = None,
     force: bool = False,
     on_progress: Callable[[Progress], None] | None = None,
@@ -46,7 +47,7 @@ def personalize(
     The words in `leave_out` are neither learnt nor suggested. With `output` the model is saved.
     """
     started = started or time.monotonic()
-    seed = TrainOptions(minutes=minutes, seed=seed).seed
+    options = Options(minutes=minutes, seed=seed, device=device)
     require_extra("train", "torch")
     sources = None if files is None else as_paths(files)
     written = [] if output is None else [Path(output)]
@@ -72,8 +73,9 @@ def personalize(
 
     from ownword.language.personal.adapt import adapt
 
-    seed = secrets.randbelow(2**31) if seed is None else seed
-    adapted = adapt(start, writing, seed, started, deadline, on_progress or (lambda _: None))
+    seed = random_seed() if options.seed is None else options.seed
+    report = on_progress or (lambda _: None)
+    adapted = adapt(start, writing, seed, options.device, started, deadline, report)
     model = _first_no_worse(start, adapted, writing, before)
     for path in written:
         model.save(path, force=force)

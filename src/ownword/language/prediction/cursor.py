@@ -6,7 +6,7 @@ from typing import Self
 import regex
 
 from ownword.errors import require
-from ownword.inputs.text import clean
+from ownword.inputs.decoding import clean
 from ownword.inputs.words import WORD, fold
 from ownword.language.prediction.letters import LONGEST_WORD
 

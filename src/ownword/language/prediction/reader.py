@@ -4,7 +4,7 @@ from typing import TypeVar
 
 import regex
 
-from ownword.inputs.text import clean
+from ownword.inputs.decoding import clean
 from ownword.inputs.words import starts_sentence
 from ownword.language.prediction.lexicon import Lexicon, Place
 from ownword.language.prediction.network import Network

@@ -1,0 +1,111 @@
+"""Turning a file's bytes into clean text, however it was saved and however long it is."""
+
+import codecs
+import io
+import logging
+import unicodedata
+from collections.abc import Iterator
+from functools import partial
+from typing import IO
+
+from ownword.errors import OwnwordError, require
+
+LONGEST_LINE = 150_000_000  # characters; some corpora are a single line
+_HEAD, _BLOCK = 1 << 24, 1 << 16  # bytes
+_MARK = "\ufeff"  # of byte order; files that were joined together have one where each began
+# Older code pages cannot be told apart reliably, and a wrong guess would garble silently.
+_DETECTED_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+
+log = logging.getLogger(__name__)
+
+
+class NotTextError(OwnwordError):
+    """A file holds something other than text."""
+
+
+def clean(text: str) -> str:
+    """Compose accents (NFC) and make every line end a newline."""
+    require(isinstance(text, str), f"got {type(text).__name__} where text belongs; give a string")
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise OwnwordError("the text holds half a character; save it as UTF-8") from error
+    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decoded(file: IO[bytes], name: str, encoding: str | None) -> Iterator[str]:
+    """Whole lines, many at a time. The head of the file settles its encoding."""
+    head = file.read(_HEAD)
+    encoding = encoding or _detected(head, name)
+    decoder, lines = _decoder(encoding), 0
+    if len(head) < _HEAD and not head.decode(encoding, "replace").replace(_MARK, "").strip():
+        raise NotTextError(f"{name} is empty; give some text")
+    unended, length = list[str](), 0  # the line that goes on into the next block
+    for raw in _blocks(head, file):
+        try:
+            text = decoder.decode(raw, not raw).replace(_MARK, "")
+        except UnicodeError as error:
+            line = lines + 1 + raw[: getattr(error, "start", 0)].count(b"\n")
+            raise NotTextError(
+                f"{name} is not {encoding} text on line {line:,}; mend it or try another --encoding"
+            ) from error
+        if "\0" in text:
+            raise _not_text(name)
+        require(
+            (length := length + len(text.partition("\n")[0])) <= LONGEST_LINE,
+            f"line {lines + 1:,} of {name} has over {LONGEST_LINE:,} characters; break it up",
+        )
+        if end := text.rfind("\n") + 1:
+            yield clean("".join(unended) + text[:end])
+            unended, length, lines = [], len(text) - end, lines + text.count("\n")
+        unended.append(text[end:])
+    if last := "".join(unended):
+        yield clean(last)
+
+
+def _blocks(head: bytes, rest: IO[bytes]) -> Iterator[bytes]:
+    """The last is empty. They are small, as one emoji makes a whole string slow to handle."""
+    for file in (io.BytesIO(head), *[rest] * (len(head) == _HEAD)):
+        yield from iter(partial(file.read, _BLOCK), b"")
+    yield b""
+
+
+def _decoder(encoding: str) -> io.IncrementalNewlineDecoder:
+    try:
+        "".encode(encoding)  # unlike the next call, this refuses the likes of base64
+        return io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
+    except (LookupError, UnicodeError) as error:
+        raise OwnwordError(f"unknown encoding {encoding!r}; try utf-8 or cp1252") from error
+
+
+def _detected(raw: bytes, name: str) -> str:
+    from charset_normalizer import from_bytes  # slow to import, and generating never needs it
+
+    if len(raw) == _HEAD:  # end between two characters, whichever the encoding
+        raw = raw[: next((at for at in range(_HEAD - 4, 0, -4) if raw[at] in b"\0\n "), _HEAD)]
+    match = from_bytes(
+        raw, cp_isolation=_DETECTED_ENCODINGS, threshold=0.5, preemptive_behaviour=False
+    ).best()
+    if match is None or match.encoding == "cp1252":
+        _refuse_damaged_utf8(raw, name)
+    if match is None:
+        raise _not_text(name)
+    if match.encoding != "utf_8":
+        log.info("Reading %s as %s; --encoding overrides this.", name, match.encoding)
+    return match.encoding
+
+
+def _refuse_damaged_utf8(raw: bytes, name: str) -> None:
+    """One stray byte makes a UTF-8 file valid only as Windows-1252, which garbles the rest."""
+    text = raw.decode(errors="replace")
+    non_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
+    if non_ascii > 2 * text.count("\ufffd"):
+        line = text.partition("\ufffd")[0].count("\n") + 1
+        raise NotTextError(f"{name} is UTF-8 with a stray byte on line {line}; mend that line")
+
+
+def _not_text(name: str) -> NotTextError:
+    return NotTextError(
+        f"{name} is binary, or text in an unusual encoding; save it as plain UTF-8 text "
+        "or name its --encoding"
+    )
