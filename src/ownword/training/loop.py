@@ -144,7 +144,7 @@ class Trainer(nn.Module):
             loss = self.losses[0](step)
         self.task.zero_grad()
         loss.backward()
-        length = nn.utils.clip_grad_norm_(self.task.parameters(), recipe.clip, foreach=True)
+        length = nn.utils.clip_grad_norm_(self.task.parameters(), recipe.clip)
         mean_loss = self.team.summed(loss.detach()).item() / self.team.size
         record.train_loss += (mean_loss - record.train_loss) / min(step + 1, 30)
         self._require_convergence(record.train_loss if math.isfinite(length) else math.nan)

@@ -1,0 +1,68 @@
+"""Training on a GPU or, without one, on a stand-in."""
+
+from functools import partial
+
+import pytest
+import torch
+from conftest import CELLS, run, sentences
+from elsewhere import DEVICE, Literals, Operations
+from intents import INTENTS, spelt_backwards
+from test_enroll import ordinary_whistles, spoken  # noqa: F401
+from torch.utils._python_dispatch import _disable_current_modes
+
+import ownword
+from ownword import OwnwordError
+from ownword.training import export, hardware
+
+LANGUAGE = partial(ownword.train, text=sentences(60), epochs=1, hidden=8, unroll=4, batch=64)
+MAKERS = {
+    **{cell: partial(LANGUAGE, cell=cell, dropout=0.1) for cell in CELLS},
+    "sampled softmax": partial(LANGUAGE, text=[f"w{n}" for n in range(900)], tokens="word"),
+    "classifier": partial(ownword.train_classifier, INTENTS[::6], epochs=2, hidden=8),
+    "responder": partial(ownword.train_responder, spelt_backwards(4), epochs=2, hidden=8),
+}
+
+
+@pytest.fixture
+def work_elsewhere(monkeypatch):
+    """Gives how much has been done there."""
+    if torch.cuda.is_available():
+        torch.cuda.reset_peak_memory_stats()
+        yield torch.cuda.max_memory_allocated
+        return
+    monkeypatch.setattr(hardware, "device_named", lambda _: DEVICE)
+    monkeypatch.setattr(export, "_trace", _disable_current_modes()(export._trace))
+    with Literals(), Operations() as operations:
+        yield lambda: operations.count
+
+
+def test_a_gpu_that_is_not_there_is_refused(corpus, tmp_path):
+    result = run("train", corpus, "--device", "cuda:99", "-o", tmp_path / "m")
+    assert result.returncode == 2
+    assert "no GPU cuda:99" in result.stderr
+    with pytest.raises(OwnwordError, match="--device must be"):
+        ownword.train(corpus, device="tpu")
+
+
+def test_a_gpu_is_chosen_if_there_is_one_and_each_process_takes_its_own(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    names = [None, "auto", "cuda", "cuda:1", "cpu"]
+    chosen = [str(hardware.device_named(name)) for name in names]
+    assert chosen == ["cuda:0", "cuda:0", "cuda:0", "cuda:1", "cpu"]
+    for name in ("RANK", "LOCAL_RANK", "WORLD_SIZE", "MASTER_ADDR"):
+        monkeypatch.setenv(name, "1")
+    assert hardware.device_named(None) == torch.device("cuda:1")
+
+
+@pytest.mark.parametrize("name", MAKERS)
+def test_a_model_trained_elsewhere_runs_here(work_elsewhere, tmp_path, name):
+    MAKERS[name](output=tmp_path / "m")
+    assert work_elsewhere() > 100
+    assert ownword.load(tmp_path / "m").training.finished
+
+
+def test_a_voice_enrolled_elsewhere_runs_here(base, work_elsewhere):
+    voice = ownword.enroll(spoken(3), base=base, minutes=0.001)
+    assert work_elsewhere() > 100
+    assert voice.enrolment.finished
