@@ -1,5 +1,6 @@
 """Timing whole commands."""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -13,22 +14,26 @@ runpy.run_module("ownword", run_name="__main__")
 """
 
 
-def python(*arguments):
+def python(*arguments, stdin=None, **environment):
     """The seconds that a Python command takes from start to exit, and what it prints."""
     start = time.perf_counter()
     result = subprocess.run(
-        [sys.executable, *map(str, arguments)], stdout=subprocess.PIPE, check=True
+        [sys.executable, *map(str, arguments)],
+        stdin=stdin,
+        stdout=subprocess.PIPE,
+        env=os.environ | environment,
+        check=True,
     )
     return time.perf_counter() - start, result.stdout.decode()
 
 
-def ownword(*arguments):
-    return python("-m", "ownword", *arguments)
+def ownword(*arguments, stdin=None):
+    return python("-m", "ownword", *arguments, stdin=stdin)
 
 
-def with_peak(*arguments):
+def with_peak(*arguments, stdin=None):
     """An ownword command's seconds, what it prints, and its peak memory in megabytes."""
-    seconds, output = python("-c", PEAK_MEMORY, *arguments)
+    seconds, output = python("-c", PEAK_MEMORY, *arguments, stdin=stdin)
     printed, _, kilobytes = output.rstrip().rpartition("\n")
     return seconds, printed, int(kilobytes) * 1024 / 1e6
 

@@ -6,12 +6,17 @@ docs/benchmarks.md says what DATA holds. Use a machine that is doing nothing els
 """
 
 import argparse
+import os
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 import agreement
 import inference
+import interfaces
 import prediction
+import scale
 import sequences
 import server
 import speech
@@ -44,7 +49,19 @@ BENCHMARKS = {
     "score": inference.score,
     "start": inference.cold_start,
     "int8": inference.int8_accuracy,
+    "cells": interfaces.cells,
+    "interfaces": interfaces.interfaces,
+    "tenfold": scale.tenfold,
+    "gigabytes": scale.gigabytes,
+    "processes": scale.processes,
 }
+
+
+def without_avx512(library):
+    source = Path(__file__).with_name("without_avx512.c")
+    subprocess.run(["cc", "-shared", "-fPIC", source, "-o", library], check=True)
+    again = [sys.executable, *(argument for argument in sys.argv if argument != "--avx2")]
+    return subprocess.call(again, env=os.environ | {"LD_PRELOAD": str(library)})
 
 
 def main():
@@ -59,10 +76,13 @@ def main():
         "--budgets", type=float, nargs="+", help="in multiples of a baseline's time"
     )
     parser.add_argument("--keep", type=Path, help="a folder to keep the models in, and reuse from")
+    parser.add_argument("--avx2", action="store_true", help="hide AVX-512; needs a C compiler")
     args = parser.parse_args()
     if unknown := set(args.names) - set(BENCHMARKS):
         parser.error(f"no such benchmark: {', '.join(unknown)}")
     with tempfile.TemporaryDirectory() as scratch:
+        if args.avx2:
+            sys.exit(without_avx512(Path(scratch, "hide.so")))
         args.folder = args.keep or Path(scratch)
         args.folder.mkdir(exist_ok=True)
         for name in args.names or BENCHMARKS:

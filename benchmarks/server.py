@@ -74,9 +74,9 @@ def typed(page, server, lines, go_on):
 
 
 @contextmanager
-def served():
+def served(*options):
     with tempfile.TemporaryDirectory() as home:
-        command = [sys.executable, "-m", "ownword", "serve", "--port=0", "--no-browser"]
+        command = [sys.executable, "-m", "ownword", "serve", "--port=0", "--no-browser", *options]
         environment = os.environ | {"OWNWORD_HOME": home}
         with subprocess.Popen(
             command, stdout=subprocess.PIPE, text=True, env=environment
