@@ -2,14 +2,20 @@
 
 import re
 import shlex
+import subprocess
+import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from conftest import run, sentences
+from conftest import COMMAND, sentences
 from intents import INTENTS, save_table, spelt_backwards
+from serving import Server
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+SETTING_UP = "python3 -m venv"  # .ci/run does that
+SERVING = r"^(ownword serve|curl)"
 
 
 def blocks(language, *, of_speech=False):
@@ -19,16 +25,32 @@ def blocks(language, *, of_speech=False):
 
 
 def run_examples(*, of_speech):
-    commands = re.findall(
-        r"^ownword (.*)", "".join(blocks("sh", of_speech=of_speech)), re.MULTILINE
-    )
-    assert commands
-    for command in dict.fromkeys(commands):
-        haste = ["--minutes", 0.01] if command.startswith(("enroll", "train-")) else []
-        result = run(*shlex.split(command), *haste)
-        assert result.returncode == 0, (command, result.stderr)
-    for code in blocks("python", of_speech=of_speech):
-        exec(code.replace("minutes=1", "minutes=0.01"), {})
+    """In order, as later ones use what earlier ones made. A server gets any free port."""
+    script = "".join(blocks("sh", of_speech=of_speech))
+    lines = [line for line in script.splitlines() if not line.startswith(SETTING_UP)]
+    assert lines
+    with ExitStack() as servers:
+        address = "localhost:8765"
+        for line in sorted(dict.fromkeys(lines), key=lambda line: bool(re.search(SERVING, line))):
+            program, *arguments = shlex.split(line.replace("localhost:8765", address))
+            if arguments[0] == "serve":
+                address = f"localhost:{servers.enter_context(Server(*arguments[1:])).port}"
+            else:
+                run_command(program, arguments)
+        for code in blocks("python", of_speech=of_speech):
+            exec(code.replace("minutes=1", "minutes=0.01").replace("localhost:8765", address), {})
+
+
+def run_command(program, arguments):
+    is_slow = arguments[0].startswith(("enroll", "train-", "demo")) or program == "torchrun"
+    programs = {
+        "ownword": COMMAND,
+        "torchrun": [sys.executable, "-m", "torch.distributed.run"],
+        "curl": ["curl", "--fail", "--noproxy", "*"],
+    }
+    command = [*programs[program], *arguments, *["--minutes=0.01"] * is_slow]
+    result = subprocess.run(command, capture_output=True, encoding="utf-8")
+    assert result.returncode == 0, (command, result.stderr)
 
 
 def test_examples_run(tmp_path, monkeypatch):
@@ -38,6 +60,11 @@ def test_examples_run(tmp_path, monkeypatch):
     save_table(Path("intents.csv"), ["text", "label"], INTENTS)
     save_table(Path("shorthand.csv"), ["source", "target"], spelt_backwards(9))
     run_examples(of_speech=False)
+
+
+def test_every_example_is_in_a_language_that_is_run():
+    for block in blocks("text") + blocks("text", of_speech=True):
+        assert not re.search(r"^(ownword|curl|from|import) ", block, re.MULTILINE)
 
 
 def test_ci_runs_the_readmes_test_command():

@@ -87,8 +87,8 @@ def test_another_code_page_must_be_named(file):
         ("a.txt", b" \n\r\n", "empty"),
         ("a.txt", bytes(range(256)) * 9, "binary"),
         ("a.txt", b"text with\0a null", "binary"),
-        ("a.gz", gzip.compress(TEXT.encode())[:-9], "gzip"),
-        ("a.gz", b"plain", "gzip"),
+        ("a.gz", gzip.compress(TEXT.encode())[:-9], "cannot be unpacked"),
+        ("a.gz", b"plain", "cannot be unpacked"),
     ],
     ids=["empty", "blank", "binary", "null", "cut gzip", "false gzip"],
 )

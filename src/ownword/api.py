@@ -62,7 +62,7 @@ def load_kind(path: PathLike | None, precision: Precision, *kinds: str) -> Any:
 def load_language(
     path: PathLike | None, precision: Precision, profile: str | None
 ) -> LanguageModel:
-    model = LanguageModel.load(path, precision)
+    model: LanguageModel = load_kind(path, precision, language.KIND)
     return model if profile is None else LearningModel(model, Profile(profile))
 
 

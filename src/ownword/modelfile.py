@@ -1,6 +1,7 @@
 """The one file that holds a model. docs/model-file.md describes the format."""
 
 import json
+import math
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +15,7 @@ from ownword.errors import OwnwordError, explained, require
 from ownword.output import write_atomically
 
 FORMAT_VERSION = 2
+MOST_WEIGHTS = 2_000_000_000  # 4 GB in a file, and 8 when they are widened to run
 _GRAPH_PREFIX = "graph/"
 _DAMAGE = (safetensors.SafetensorError, KeyError, TypeError, ValueError)
 
@@ -62,7 +64,13 @@ class ModelFile:
                         f"{path} has format version {version}, and this ownword reads up to "
                         f"{FORMAT_VERSION}; upgrade ownword",
                     )
-                    arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+                    names = file.keys()
+                    size = sum(math.prod(file.get_slice(name).get_shape()) for name in names)
+                    require(
+                        size <= MOST_WEIGHTS or kinds == ("checkpoint",),
+                        f"{path} would unpack to over 8 GB; use a smaller model",
+                    )
+                    arrays = {name: file.get_tensor(name) for name in names}
             require(header["crc32"] == _checksum(header["content"], arrays), damaged)
             content = json.loads(header["content"])
             kind = content["kind"]

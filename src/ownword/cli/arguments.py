@@ -76,7 +76,7 @@ def _name_of(command: Callable[..., None]) -> str:
 
 def _files(parser: _Parser) -> None:
     add = parser.add_argument
-    add("files", nargs="+", metavar="FILE", help="text, .gz, a folder, or - for input")
+    add("files", nargs="+", metavar="FILE", help="text, .docx, .gz, a folder, or - for input")
     _encoding(parser)
 
 

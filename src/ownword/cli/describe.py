@@ -25,6 +25,10 @@ def duration(seconds: float) -> str:
     return f"{minutes}:{seconds:02}"
 
 
+def _epochs(count: float) -> str:
+    return f"{count:.1f} epochs" if count >= 1 else f"{count:.2g} epochs"
+
+
 def rows_of(model: AnyModel) -> dict[str, str]:
     if isinstance(model, Classifier):
         return _classifier_rows(model)
@@ -162,7 +166,7 @@ def _example_rows(report: ExampleReport, measure: str, score: str) -> dict[str, 
     elif report.held_out < _FEWEST_RELIABLE:
         basis += ": too few to rely on"
     return {
-        "training": f"{report.epochs:.1f} epochs of {report.examples:,} examples in "
+        "training": f"{_epochs(report.epochs)} of {report.examples:,} examples in "
         f"{duration(report.seconds)}, seed {report.seed}"
         + ("" if report.finished else "; interrupted"),
         measure: f"{score} on {basis}",
@@ -172,7 +176,7 @@ def _example_rows(report: ExampleReport, measure: str, score: str) -> dict[str, 
 def _training_rows(report: TrainingReport, model: LanguageModel) -> dict[str, str]:
     result = report.validation
     rows = {
-        "training": f"{report.epochs:.1f} epochs of {report.train_tokens:,} tokens in "
+        "training": f"{_epochs(report.epochs)} of {report.train_tokens:,} tokens in "
         f"{duration(report.seconds)}, seed {report.seed}"
         + ("" if report.finished else "; interrupted"),
         "validation": f"perplexity {result.perplexity:,.2f} per {model.tokenizer.kind}, "

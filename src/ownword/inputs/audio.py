@@ -23,9 +23,11 @@ if TYPE_CHECKING:
 Audio = str | PathLike[str] | bytes | NDArray[Any]  # a file, its content, or samples at RATE
 
 SUFFIXES = {".wav", ".flac", ".mp3", ".m4a", ".mp4", ".aac", ".ogg", ".oga", ".opus", ".webm"}
+SUFFIXES |= {".aiff", ".aif", ".caf", ".wma", ".amr", ".3gp", ".3gpp", ".m4b", ".mov", ".mka"}
 # FFmpeg also knows playlists, which would make it open other files and addresses.
-_FORMATS = "wav,w64,aiff,caf,flac,mp3,aac,mov,ogg,matroska"
+_FORMATS = "wav,w64,aiff,caf,flac,mp3,aac,mov,ogg,matroska,asf,amr"
 _BLOCK = 10 * RATE
+_MOST_SECONDS = 24 * 3600
 
 log = logging.getLogger(__name__)
 
@@ -53,19 +55,21 @@ def recordings_among(paths: list[Path]) -> list[Path]:
 
 def read_sound(audio: Audio, most_seconds: float) -> Sound:
     """A whole recording. One that is too long is refused without reading the rest."""
-    blocks: list[Sound] = [np.empty(0, np.float32)]
-    for block in stream_sound(audio):
-        blocks.append(block)
-        too_long = f"{_name(audio)} is over {most_seconds:g} seconds long; split it"
-        require(sum(map(len, blocks)) <= most_seconds * RATE, too_long)
-    return np.concatenate(blocks)
+    return np.concatenate([np.empty(0, np.float32), *stream_sound(audio, most_seconds)])
 
 
-def stream_sound(audio: Audio) -> Iterator[Sound]:
-    """A recording in blocks of some seconds, so that its length does not matter."""
+def stream_sound(audio: Audio, most_seconds: float = _MOST_SECONDS) -> Iterator[Sound]:
+    """A recording in blocks of some seconds, so that a long one takes no more memory."""
+    samples = 0
     for block in _samples(audio) if isinstance(audio, np.ndarray) else _decoded(audio):
         require(np.isfinite(block).all(), f"{_name(audio)} holds NaN or infinity; record it again")
+        _check_length(audio, (samples := samples + len(block)) / RATE, most_seconds)
         yield block
+
+
+def _check_length(audio: Audio, seconds: float, most: float) -> None:
+    limit = f"{most / 3600:g} hours" if most > 3600 else f"{most:g} seconds"
+    require(seconds <= most, f"{_name(audio)} is over {limit} long; split it")
 
 
 def _samples(samples: NDArray[Any]) -> Iterator[Sound]:
@@ -88,6 +92,8 @@ def _decoded(audio: str | PathLike[str] | bytes) -> Iterator[Sound]:
                 file, "r", options={"format_whitelist": _FORMATS}, metadata_errors="ignore"
             ) as container:
                 require(container.streams.audio, f"{name} has no sound in it; give a recording")
+                # The stated length may be a guess, so it is trusted only when far too long.
+                _check_length(audio, (container.duration or 0) / av.time_base, _MOST_SECONDS)
                 yield from _resampled(_frames(container, name))
         except (av.FFmpegError, OSError, ValueError) as error:
             raise OwnwordError(

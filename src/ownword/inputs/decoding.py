@@ -15,6 +15,14 @@ _HEAD, _BLOCK = 1 << 24, 1 << 16  # bytes
 _MARK = "\ufeff"  # of byte order; files that were joined together have one where each began
 # Older code pages cannot be told apart reliably, and a wrong guess would garble silently.
 _DETECTED_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# How files begin that are taken for text by mistake. The first two would even decode.
+_OTHER_KINDS = {
+    b"{\\rtf1": "rich text (RTF); save it as plain text or .docx",
+    b"%PDF-1.": "a PDF; save it as plain text or .docx",
+    b"\xd0\xcf\x11\xe0": "an older Office file, or has a password; save it as .docx or .xlsx",
+    b"PK\x03\x04": "a zip archive or an office document; unpack it, or save it as plain text",
+    b"\x1f\x8b\x08": "gzipped; unpack it, or end its name with .gz",
+}
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +44,9 @@ def clean(text: str) -> str:
 def decoded(file: IO[bytes], name: str, encoding: str | None) -> Iterator[str]:
     """Whole lines, many at a time. The head of the file settles its encoding."""
     head = file.read(_HEAD)
+    for signature, kind in _OTHER_KINDS.items():
+        if head.startswith(signature):
+            raise NotTextError(f"{name} is {kind}")
     encoding = encoding or _detected(head, name)
     decoder, lines = _decoder(encoding), 0
     if len(head) < _HEAD and not head.decode(encoding, "replace").replace(_MARK, "").strip():

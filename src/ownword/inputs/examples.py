@@ -12,6 +12,7 @@ import numpy as np
 from ownword.errors import OwnwordError, flag_of, require
 from ownword.inputs.audio import is_recording
 from ownword.inputs.recordings import (
+    ANY_FILE,
     FILE_NAME,
     TRANSCRIPT,
     find_clips,
@@ -30,7 +31,7 @@ Labelled = PathLike | Iterable[tuple[Any, Any]]
 TEXT = Column(
     "input", ["text", "sentence", "utterance", "query", "request", "message"], "--input-column"
 )
-_RECORDING = replace(TEXT, headings=[*FILE_NAME.headings, "file", "path", "audio"])
+_RECORDING = replace(TEXT, headings=ANY_FILE.headings)
 _LABEL = Column("label", ["label", "intent", "class", "category", "command"], "--label-column")
 _MOST_NAMED = 10
 

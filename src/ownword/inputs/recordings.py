@@ -3,26 +3,28 @@
 import logging
 import os
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ownword.errors import require
+from ownword.errors import OwnwordError, require
 from ownword.inputs.audio import Audio, is_recording, recordings_within
 from ownword.inputs.dates import date_in, dates_of
 from ownword.inputs.decoding import NotTextError
+from ownword.inputs.spreadsheets import SUFFIXES
 from ownword.inputs.table import Choice, Column, Row, Table, choices_of
-from ownword.inputs.text import files_within, one_line, read_text
+from ownword.inputs.text import files_within, one_line, read_text, suffix_of
 
 # A folder or its table; or each recording with its text and, if known, its date.
 Recordings = str | PathLike[str] | Iterable[tuple[Audio, str] | tuple[Audio, str, datetime]]
 
 FILE_NAME = Column("file_name", ["file_name", "filename"])
 TRANSCRIPT = Column("text", ["text", "transcription", "transcript", "sentence"])
+ANY_FILE = Column("file_name", [*FILE_NAME.headings, "file", "path", "audio", "recording"])
 _DATE = Column("date", ["date"])
 _TABLES = ["metadata.csv", "metadata.tsv", "metadata.jsonl", "metadata.xlsx"]
 
@@ -48,7 +50,9 @@ def find_clips(
     choices = choices_of(speaker, split)
     path = Path(recordings) if isinstance(recordings, str | PathLike) else None
     if path and (table := table_of(path)):
-        rows = Table(table).rows(FILE_NAME, TRANSCRIPT, optional=[_DATE], only=choices)
+        opened = Table(table)
+        files = FILE_NAME if opened.has(FILE_NAME, TRANSCRIPT) else ANY_FILE
+        rows = opened.rows(files, TRANSCRIPT, optional=[_DATE], only=choices)
         found = listed_clips(table, rows, dated=dated)
     else:
         require(not choices, f"--{next(iter(choices), '')} needs a metadata.csv with that column")
@@ -70,9 +74,17 @@ def find_clips(
 def holds_recordings(path: Path) -> bool:
     """With texts. A stray recording among documents does not count."""
     if not os.path.isdir(path):
-        return path.name.lower() in _TABLES
+        is_table = suffix_of(path) in SUFFIXES and os.path.isfile(path)
+        return path.name.lower() in _TABLES or (is_table and _lists_recordings(path))
     pairs = with_text_files(path)
     return bool(pairs and (table_of(path) or any(pairs.values())))
+
+
+def _lists_recordings(path: Path) -> bool:
+    try:
+        return all(is_recording(clip.name) for clip in find_clips(path))
+    except OwnwordError:
+        return False
 
 
 def table_of(path: Path) -> Path | None:
@@ -88,14 +100,33 @@ def table_of(path: Path) -> Path | None:
 
 def listed_clips(table: Path, rows: list[Row], *, dated: bool = False) -> Iterator[Clip]:
     """From rows with a file_name, relative to their table, and a text."""
-    # Windows and macOS overlook case and how accents are composed, so tables made there may too.
-    on_disk = cache(lambda: {_folded(path): path for path in recordings_within(table.parent)})
+    names = [row.cells["file_name"].replace("\\", "/") for row in rows]
     dates = dates_of([row.cells.get("date", "") if dated else "" for row in rows], str(table))
-    for row, date in zip(rows, dates, strict=True):
-        name, text = row.cells["file_name"].replace("\\", "/"), row.cells["text"]
-        place, path = f"{table}, line {row.line}", table.parent / name
-        path = path if os.path.exists(path) else on_disk().get(_folded(path), path)
-        yield Clip(str(path) if name else place, path, one_line(text), date or date_in(name), table)
+    for row, name, path, date in zip(rows, names, _paths(table.parent, names), dates, strict=True):
+        place, text = f"{table}, line {row.line}", one_line(row.cells["text"])
+        yield Clip(str(path) if name else place, path, text, date or date_in(name), table)
+
+
+def _paths(folder: Path, names: list[str]) -> list[Path]:
+    paths = [folder / name for name in names]
+    if all(map(os.path.exists, paths)):
+        return paths
+    # Windows and macOS overlook case and how accents are composed, so tables made there may too.
+    found = {_folded(path): path for path in recordings_within(folder)}
+    paths = [path if os.path.exists(path) else found.get(_folded(path), path) for path in paths]
+    if any(map(os.path.isfile, paths)):
+        return paths
+    # The table leaves out the folder or the suffix, or has the paths of another computer.
+    namesakes = defaultdict(list)
+    for path in found.values():
+        for name in (path.name, path.stem):
+            namesakes[_folded(Path(name))].append(path)
+    matches = [namesakes[_folded(Path(path.name))] for path in paths]
+    are_distinct = len({path.name for path in paths}) == len(set(paths))
+    return [
+        match[0] if are_distinct and len(match) == 1 else path
+        for path, match in zip(paths, matches, strict=True)
+    ]
 
 
 def with_text_files(folder: Path) -> dict[Path, Path | None]:

@@ -1,8 +1,11 @@
 """Reading users' text from files, folders or memory, whole or a part at a time."""
 
+import bz2
 import gzip
 import logging
+import lzma
 import os
+import re
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -13,6 +16,7 @@ from typing import Any
 
 from ownword.errors import OwnwordError, explained, require
 from ownword.inputs.decoding import NotTextError, clean, decoded
+from ownword.inputs.documents import docx_text
 
 PathLike = str | os.PathLike[str]
 Files = PathLike | Iterable[PathLike]
@@ -20,7 +24,10 @@ Read = Callable[[Path, str | None], Iterable[str]]  # a file and its encoding ->
 STANDARD_INPUT = Path("-")
 
 MOST_AT_ONCE = 500_000_000  # characters, where a text is held whole
-_LONG_LINE = 1 << 20
+LONGEST_EXAMPLE = 1_000_000  # characters in a line or a prompt that is read token by token
+_PACKINGS: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+# What systems and editors leave in a folder: settings, thumbnails, locks and backups.
+_HIDDEN = re.compile(r"\..*|~\$.*|.*~|desktop\.ini|thumbs\.db|__MACOSX", re.IGNORECASE | re.DOTALL)
 
 log = logging.getLogger(__name__)
 
@@ -34,8 +41,12 @@ def as_paths(files: Files) -> list[Path]:
     return paths
 
 
+def unpacked_name(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() in _PACKINGS else path
+
+
 def suffix_of(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    return unpacked_name(path).suffix.lower()
 
 
 def paths_matching(name: str) -> list[Path]:
@@ -49,8 +60,7 @@ def files_within(folder: Path) -> list[Path]:
     return [
         path
         for path in sorted(folder.rglob("*"), key=Path.as_posix)
-        if path.is_file()
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        if path.is_file() and not any(map(_HIDDEN.fullmatch, path.relative_to(folder).parts))
     ]
 
 
@@ -69,11 +79,18 @@ def as_lines(lines: Iterable[str]) -> str:
     return "\n".join([*lines, ""])
 
 
+def check_lengths(lines: Iterable[str]) -> None:
+    require(
+        max(map(len, lines), default=0) <= LONGEST_EXAMPLE,
+        f"a line has over {LONGEST_EXAMPLE:,} characters; break it into paragraphs",
+    )
+
+
 def blocks_of(text: str, size: int) -> Iterator[str]:
     """At least `size` characters at a time. Only a very long line is cut, at a space if any."""
     start = 0
     while start < len(text):
-        soonest, latest = start + size, start + size + _LONG_LINE
+        soonest, latest = start + size, start + size + LONGEST_EXAMPLE
         end = text.find("\n", soonest, latest) + 1
         if not end and latest < len(text):
             end = max(text.find(" ", soonest, latest), 0)
@@ -82,12 +99,17 @@ def blocks_of(text: str, size: int) -> Iterator[str]:
 
 
 def read_parts(path: Path, encoding: str | None = None) -> Iterator[str]:
-    """The clean text of one file, which may be gzipped; `-` is standard input."""
+    """The clean text of one file, which may be compressed; `-` is standard input."""
+    if path.suffix.lower() == ".docx":
+        yield docx_text(path)
+        return
     with explained(f"read {path}", "check the path and its permissions"), _opened(path) as file:
         try:
             yield from decoded(file, "the input" if path == STANDARD_INPUT else str(path), encoding)
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise OwnwordError(f"{path} is not a whole gzip file; copy it again") from error
+        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+            if getattr(error, "errno", None):  # the system's fault, not the content's
+                raise
+            raise OwnwordError(f"{path} cannot be unpacked; copy it again") from error
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
@@ -136,7 +158,8 @@ def _whole(parts: Iterable[str], name: str) -> str:
 def _opened(path: Path) -> AbstractContextManager[Any]:
     if path == STANDARD_INPUT:
         return nullcontext(sys.stdin.buffer)
-    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
+    unpack = _PACKINGS.get(path.suffix.lower())
+    return unpack(path) if unpack else path.open("rb")
 
 
 def _is_within(path: Path, places: set[Path]) -> bool:

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import regex
 
-from ownword.errors import require, require_extra
+from ownword.errors import require
 from ownword.inputs import whatsapp
 from ownword.inputs.archive import open_archive
 from ownword.inputs.corpus import guess_layout
 from ownword.inputs.decoding import NotTextError, clean, decoded
+from ownword.inputs.documents import docx_text
 from ownword.inputs.text import read_text, suffix_of
 
 _MARKDOWN = (".md", ".markdown")
@@ -23,15 +24,6 @@ _QUOTED = regex.compile(
 _WRAP = regex.compile(r"(?<=.{50}[^.!?\n]) *\n *(?=\S)")
 _FRONT_MATTER = regex.compile(r"\A---\n[\w-]+:.*?\n(?:---|\.\.\.)\n", regex.DOTALL)
 _SENTENCES = regex.compile(rf".{{1,{_LONGEST_LINE}}}(?:$|(?<=[.!?]\W?) )|.+?(?:$|(?<=[.!?]) )")
-# Deleted text is not in w:t. Moved text and a text box's fallback would come twice.
-_DOCX_PARAGRAPHS = """
-    .//w:p[not(ancestor::*[local-name() = "Fallback"])]
-    [not(w:pPr/w:pStyle[contains(@w:val, "Quote") or starts-with(@w:val, "TOC")])]
-"""
-_DOCX_TEXT = """
-    (./w:r | ./*[not(self::w:moveFrom)]//w:r[not(ancestor::w:txbxContent)])
-    /*[self::w:t or self::w:tab or self::w:br or self::w:noBreakHyphen]
-"""
 
 
 class WritingReader:
@@ -46,10 +38,10 @@ class WritingReader:
 
     def read(self, path: Path, encoding: str | None) -> str:
         suffix = suffix_of(path)
-        if suffix in _OTHER_FORMATS or path.name.startswith("~$"):  # the second is Word's lock
+        if suffix in _OTHER_FORMATS:
             raise NotTextError(f"cannot read {path}; save it as .docx or plain text")
         if suffix == ".docx":
-            return _docx(path)
+            return docx_text(path, quotations=False)
         text = _zipped_chat(path, encoding) if suffix == ".zip" else read_text(path, encoding)
         if messages := whatsapp.messages_in(text):
             own = whatsapp.written_by(self.author, messages, path)
@@ -116,18 +108,3 @@ def _markdown(text: str) -> str:
             ]
             paragraphs.append("".join(parts))
     return clean("\n".join(paragraphs))
-
-
-def _docx(path: Path) -> str:
-    """The body as it reads with changes accepted: no comments, headers or quotations."""
-    require_extra("train", "docx")
-    import docx
-
-    with open_archive(path, "Word"), path.open("rb") as file:
-        body = docx.Document(file).element.body
-    return clean(
-        "\n".join(
-            "".join(map(str, paragraph.xpath(_DOCX_TEXT)))
-            for paragraph in body.xpath(_DOCX_PARAGRAPHS)
-        )
-    )

@@ -22,13 +22,20 @@ POOLINGS = get_args(TextPooling)
 _HALF_WEIGHT = 2  # for a token that is this many times as common as the average
 
 
+def states_graph(graphs: dict[str, Graph], precision: str) -> Graph:
+    """It reads whole texts. A file need not hold it, but making it takes longer than starting."""
+    if graph := graphs.get(f"states/{precision}"):
+        return graph
+    from ownword.runtime.unrolling import unrolled
+
+    return unrolled(graphs[precision])
+
+
 class Embedder:
     def __init__(
-        self, step: Graph, weights: Arrays, tokenizer: Tokenizer, size: Architecture
+        self, states: Graph, weights: Arrays, tokenizer: Tokenizer, size: Architecture
     ) -> None:
-        from ownword.runtime.unrolling import unrolled  # onnx is slow to import
-
-        self._session = open_session(unrolled(step), weights, parallel=False)
+        self._session = open_session(states, weights, parallel=False)
         self._tokenizer, self._width = tokenizer, size.hidden
         layer = size.hidden * (2 if size.cell == "lstm" else 1)  # of the state; h is first
         zeros = np.zeros((1, layer * size.layers), np.float32)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ownword.inputs.corpus import Layout
-from ownword.inputs.text import lines_of
+from ownword.inputs.text import as_lines, check_lengths, lines_of
 from ownword.inputs.tokenizers import END, Ids, Tokenizer
 from ownword.runtime.scoring import token_log_probs
 from ownword.runtime.stepper import Floats, Indices, Stepper
@@ -27,7 +27,8 @@ class Evaluation:
 
 def evaluate(step: Stepper, tokenizer: Tokenizer, layout: Layout, text: str) -> Evaluation:
     if layout == "lines":
-        text = "".join(line + "\n" for line in sorted(lines_of(text.removesuffix("\n") + "\n")))
+        check_lengths(lines := lines_of(text) or [""])
+        text = as_lines(sorted(lines))
     ids = tokenizer.encode(text)
     log_probs = _line_by_line(step, ids)[0] if layout == "lines" else _as_stream(step, ids)
     nats = -float(log_probs.sum(dtype=np.float64))
@@ -43,10 +44,10 @@ def evaluate(step: Stepper, tokenizer: Tokenizer, layout: Layout, text: str) -> 
 
 def score_lines(step: Stepper, tokenizer: Tokenizer, lines: list[str]) -> dict[str, float]:
     """The log-probability of each distinct line, its end included, from a fresh state."""
-    distinct = sorted(set(lines))
+    check_lengths(distinct := sorted(set(lines)))
     if not distinct:
         return {}
-    log_probs, lengths = _line_by_line(step, tokenizer.encode("\n".join(distinct) + "\n"))
+    log_probs, lengths = _line_by_line(step, tokenizer.encode(as_lines(distinct)))
     totals = np.add.reduceat(log_probs.astype(np.float64), np.cumsum(lengths) - lengths)
     return dict(zip(distinct, totals.tolist(), strict=True))
 

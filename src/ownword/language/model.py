@@ -9,9 +9,9 @@ from typing import Any, Self, TypedDict, Unpack, overload
 from ownword.errors import OwnwordError, require
 from ownword.inputs.corpus import Layout, arrange
 from ownword.inputs.decoding import clean
-from ownword.inputs.text import Files, PathLike, gather, lines_of
+from ownword.inputs.text import Files, PathLike, check_lengths, gather, lines_of
 from ownword.inputs.tokenizers import END, Tokenizer
-from ownword.language.embedding import Embedder, TextPooling
+from ownword.language.embedding import Embedder, TextPooling, states_graph
 from ownword.language.evaluation import Evaluation, evaluate, score_lines
 from ownword.language.prediction.cursor import Suggestion
 from ownword.language.prediction.keystrokes import Keystrokes, count_keystrokes
@@ -208,7 +208,6 @@ class LanguageModel(Saved):
 
     @classmethod
     def from_file(cls, file: ModelFile, precision: Precision) -> Self:
-        require(precision in file.graphs, f"precision must be one of: {', '.join(file.graphs)}")
         saved = file.description
         words, personal = saved.get("lexicon"), saved.get("personal")  # format 1 has neither
         return cls(
@@ -230,7 +229,8 @@ class LanguageModel(Saved):
         return self.training.history if self.training else []
 
     def _read(self, prompt: str) -> Prompt:
-        return Prompt(clean(prompt), self.tokenizer, self._writing_step)
+        check_lengths([prompt := clean(prompt)])
+        return Prompt(prompt, self.tokenizer, self._writing_step)
 
     def _spell(self, start: Prompt, tokens: Iterable[int]) -> Iterator[str]:
         if last := start.text:
@@ -247,7 +247,7 @@ class LanguageModel(Saved):
 
     @cached_property
     def _embedder(self) -> Embedder:
-        graph = self.graphs[self.precision]
+        graph = states_graph(self.graphs, self.precision)
         return Embedder(graph, self.weights, self.tokenizer, self.architecture)
 
     @cached_property

@@ -7,8 +7,10 @@ import math
 from dataclasses import dataclass
 from typing import Any, Self
 
+from ownword.errors import require
 from ownword.language.batches import steps_per_epoch
 from ownword.language.options import TrainOptions
+from ownword.modelfile import MOST_WEIGHTS
 from ownword.networks.settings import CAUTION, Architecture, Dropout
 from ownword.training.settings import Recipe
 
@@ -56,6 +58,10 @@ def make_plan(
 
     sizes = [_architecture(options, vocabulary, width) for width in _WIDTHS]
     size = next(filter(is_well_fed, reversed(sizes)), sizes[0])
+    require(
+        size.active_weights + size.vocabulary * size.embedding < 0.9 * MOST_WEIGHTS,
+        "a model of that size could not be opened again; lower --hidden, --layers or --vocabulary",
+    )
     epochs = epochs_for(size)
 
     unroll = options.unroll or _UNROLL

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from ownword.errors import require
 from ownword.inputs.tokenizers import END
 from ownword.language.batches import Batches
+from ownword.language.embedding import states_graph
 from ownword.modelfile import Arrays, Graph
 from ownword.networks.language import LanguageNetwork
 from ownword.networks.softmax import SampledSoftmax
@@ -69,10 +70,11 @@ def step_graphs(network: LanguageNetwork) -> dict[str, Graph]:
     inputs = {"tokens": torch.tensor([END]), "state": state}
     # Every recurrent matrix but the very first multiplies some h, which tanh has bounded.
     recurrent = [name for name, _ in network.layers.named_parameters("layers") if "weight" in name]
-    return export(
+    graphs = export(
         network,
         network.step,
         inputs,
         OUTPUTS,
         lambda name: BOUNDED if name in recurrent[1:] else ANY,
     )
+    return graphs | {"states/int8": states_graph(graphs, "int8")}

@@ -26,7 +26,7 @@ def token_log_probs(step: Stepper, ids: Ids, lengths: Indices, first_input: int)
         position = end - lengths[group]  # of each sequence's next token
         row = np.zeros(len(end), np.int64)  # of the batch, where that sequence's prefix is
         tokens, state = np.array([first_input], np.int64), step.initial_state()
-        while len(position):
+        while len(position) > 1:
             result[position] = _advance(step, tokens, state, row, ids[position])
             going = position + 1 < end
             position, end, parent = position[going], end[going], row[going]
@@ -34,6 +34,9 @@ def token_log_probs(step: Stepper, ids: Ids, lengths: Indices, first_input: int)
             pairs, row = np.unique(parent << 32 | ids[position], return_inverse=True)
             tokens, state = pairs & 0xFFFFFFFF, state[pairs >> 32]
             position += 1
+        for at in range(position[0], end[0]) if len(position) else []:  # alone, it needs no sorting
+            log_probs, state = step(tokens, state)
+            result[at], tokens[0] = log_probs[0, ids[at]], ids[at]
 
     threads = min(CORES, len(lengths) // _SMALLEST_GROUP)
     if threads <= 1:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from ownword.inputs.mel import Sound, log_mel
 from ownword.inputs.words import without_accents
 from ownword.modelfile import Arrays, ModelFile
 from ownword.networks.settings import TransducerShape
+from ownword.runtime.sequences import on_all_cores
 from ownword.runtime.session import open_session
 from ownword.runtime.stepper import Floats, Stepper
 from ownword.voice.pauses import Speech
@@ -61,8 +63,10 @@ class Recogniser:
             words: dict[Speech | None, list[Word]] = {None: []}
             for batch in _runs(by_length, _steps, _STEPS_AT_ONCE):
                 encoded = self.encode([speech.sound for speech in batch], adapters)
-                for speech, steps in zip(batch, encoded, strict=True):
-                    words[speech] = _words(self._best(steps, scorer), speech)
+                # A scorer spends its time in Python, where threads would only take turns.
+                each = map if scorer else on_all_cores
+                found = each(partial(self._best, scorer=scorer), encoded)
+                words |= zip(batch, map(_words, found, batch), strict=True)
             yield from ((number, words[speech]) for number, speech in run)
 
     def encode(self, sounds: list[Sound], adapters: Arrays) -> list[Floats]:
@@ -72,7 +76,7 @@ class Recogniser:
             "down": np.zeros((blocks, width, 1)),
             "up": np.zeros((blocks, 1, width)),
         }
-        frames = [log_mel(sound, self.shape.bands) for sound in sounds]
+        frames = on_all_cores(partial(log_mel, bands=self.shape.bands), sounds)
         clips = [self._subsampling.run(None, {"frames": clip})[0] for clip in frames]
         steps = np.array([len(clip) for clip in clips])
         inputs = {name: np.asarray(weight, np.float32) for name, weight in voice.items()}

@@ -9,6 +9,7 @@ from ownword.api import AnyModel
 from ownword.cli.describe import rows_of
 from ownword.cli.output import note, show_json, show_table
 from ownword.errors import require
+from ownword.inputs.text import unpacked_name
 from ownword.training.launch import launch
 
 Model = TypeVar("Model")
@@ -16,7 +17,7 @@ Report = ownword.TrainingReport | ownword.EnrolmentReport | ownword.ExampleRepor
 
 
 def named_after(file: Path) -> Path:
-    name = Path(file.resolve().name.removesuffix(".gz")).stem.strip("-") or "model"
+    name = unpacked_name(file.resolve()).stem.strip("-") or "model"
     return Path(name + ".ownword")
 
 

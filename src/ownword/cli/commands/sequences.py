@@ -14,6 +14,7 @@ import ownword
 from ownword.api import load_kind
 from ownword.cli.commands.making import named_after, show_trained, with_progress
 from ownword.cli.output import note, report_failures, show, show_json
+from ownword.cli.piped import in_batches, piped_lines
 from ownword.encoder import model as classifier
 from ownword.encoder.model import Classifier
 from ownword.errors import OwnwordError, require, require_extra
@@ -21,11 +22,8 @@ from ownword.inputs.audio import is_recording, recordings_among
 from ownword.inputs.examples import read_texts
 from ownword.inputs.spreadsheets import SUFFIXES
 from ownword.inputs.text import (
-    STANDARD_INPUT,
-    lines_of,
     one_line,
     paths_matching,
-    read_text,
     suffix_of,
 )
 from ownword.language import model as language
@@ -34,7 +32,7 @@ from ownword.responder import model as responder
 from ownword.runtime.session import Precision
 
 _NONE = "none of these"
-_TEXTS_AT_ONCE = 4096
+_TEXT_SUFFIXES = {".txt", ".md", ".docx", *SUFFIXES}
 
 
 def embed(
@@ -113,7 +111,7 @@ def train_responder(
 def respond(text: str, model: Path, precision: Precision, as_json: bool, **options: Any) -> None:
     """Write the reply to a request."""
     loaded = load_kind(model, precision, responder.KIND)
-    for requests in _piped_lines() if text == "-" else [[text]]:
+    for requests in piped_lines() if text == "-" else [[text]]:
         for request, reply in zip(requests, loaded.respond(requests, **options), strict=True):
             if as_json:
                 show_json({"text": request, "reply": reply})
@@ -138,12 +136,12 @@ def _recordings(names: list[str]) -> Iterator[list[Any]]:
 def _texts(given: list[str], reading: dict[str, Any]) -> Iterator[list[Any]]:
     """Only what looks like a file's name is one, so a word is a text whatever files there are."""
     for each in given:
-        has_suffix = suffix_of(Path(each)) in {".txt", ".md", *SUFFIXES} or is_recording(each)
+        has_suffix = suffix_of(Path(each)) in _TEXT_SUFFIXES or is_recording(each)
         is_file = os.path.exists(each) and (os.sep in each or "." in each.strip("."))
         if each == "-":
-            yield from _piped_lines(reading.get("encoding"))
+            yield from piped_lines(reading.get("encoding"))
         elif is_file or (has_suffix and " " not in each):
-            yield from _in_batches(_texts_in(paths_matching(each), reading))
+            yield from in_batches(iter(_texts_in(paths_matching(each), reading)))
         else:
             yield [each]
 
@@ -155,18 +153,3 @@ def _texts_in(files: list[Path], reading: dict[str, Any]) -> list[Any]:
             f"{path} is a recording, and this model reads text; give one trained on recordings",
         )
     return [text for path in files for text in read_texts(path, **reading)]
-
-
-def _piped_lines(encoding: str | None = None) -> Iterator[list[str]]:
-    """One at a time from a program or a person, and many from a file."""
-    lines = (line.rstrip("\r\n") for line in sys.stdin)
-    is_file = encoding or (os.fstat(0).st_size and sys.stdin.seekable())
-    return (
-        _in_batches(lines_of(read_text(STANDARD_INPUT, encoding)))
-        if is_file
-        else ([line] for line in lines)
-    )
-
-
-def _in_batches(texts: list[str]) -> Iterator[list[str]]:
-    return (texts[start : start + _TEXTS_AT_ONCE] for start in range(0, len(texts), _TEXTS_AT_ONCE))

@@ -2,22 +2,23 @@
 
 import sys
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 from typing import Any, Unpack
 
 import ownword
 from ownword.api import load_language
 from ownword.cli.commands.making import named_after, show_saved, show_trained, with_progress
-from ownword.cli.describe import (
-    model_rows,
-    personal_rows,
-)
+from ownword.cli.describe import model_rows, personal_rows
 from ownword.cli.output import show, show_json, show_table
+from ownword.cli.piped import in_batches, piped_lines
 from ownword.inputs.reference import python_reference
-from ownword.inputs.text import STANDARD_INPUT, gather, lines_of, read_text
+from ownword.inputs.text import STANDARD_INPUT, lines_of, parts_of, read_text
 from ownword.language.model import DecodingOptions, LanguageModel
 from ownword.profile.store import Profile
 from ownword.runtime.session import Precision
+
+_SCORED_AT_ONCE = 100_000  # lines; the more there are, the more of them begin alike
 
 
 def suggest(
@@ -32,7 +33,7 @@ def suggest(
     """Suggest whole words for the text so far."""
     session = load_language(model, precision, profile).session()
     is_piped = text == "-"
-    for typed in (line.rstrip("\r\n") for line in sys.stdin) if is_piped else [text]:
+    for typed in chain.from_iterable(piped_lines()) if is_piped else [text]:
         words = session.suggestions(typed, k)
         rest = session.phrase(typed) if phrase or as_json else None
         if as_json:
@@ -104,12 +105,13 @@ def score(
 ) -> None:
     """Print each line's log-probability in nats. Higher is likelier."""
     loaded = LanguageModel.load(model, precision)
-    lines = lines_of(gather(files, None, encoding))
-    for line, logprob in zip(lines, loaded.score(lines), strict=True):
-        if as_json:
-            show_json({"text": line, "logprob": logprob})
-        else:
-            show(f"{logprob:.4f}\t{line}")
+    every = (line for part in parts_of(files, None, encoding) for line in lines_of(part))
+    for lines in in_batches(every, _SCORED_AT_ONCE):
+        for line, logprob in zip(lines, loaded.score(lines), strict=True):
+            if as_json:
+                show_json({"text": line, "logprob": logprob})
+            else:
+                show(f"{logprob:.4f}\t{line}")
 
 
 def demo(**options: Any) -> None:
