@@ -13,10 +13,6 @@ from ownword.networks.language import LanguageNetwork
 from ownword.networks.settings import Architecture
 from ownword.training.export import weights_of
 
-if "PYTEST_XDIST_WORKER" in os.environ:  # threads that wait for a busy core would slow both
-    os.environ["OMP_NUM_THREADS"] = "1"
-    torch.set_num_threads(1)
-
 CELLS = ["rnn", "gru", "lstm"]
 COMMAND = [sys.executable, "-m", "ownword"]
 QUICK = {"epochs": 2, "hidden": 16, "seed": 1}

@@ -133,7 +133,7 @@ def test_a_recording_gives_back_its_samples_and_a_cut_one_no_others(folder, samp
 def test_blocks_do_not_depend_on_how_the_text_arrives(lines, size, part):
     text = as_lines(lines)
     with patch.object(spool, "_BLOCK", size):
-        assert list(spool.Spool(io.BytesIO(), blocks_of(text, part)).sample()) == list(
+        assert list(spool.Spool(io.BytesIO(), blocks_of(text, part), None).sample()) == list(
             blocks_of(text, size)
         )
 

@@ -3,10 +3,12 @@
 import json
 import struct
 import subprocess
+from datetime import date
 
 import av
 import docx
 import numpy as np
+import openpyxl
 import pytest
 from conftest import COMMAND, run
 from intents import save_table
@@ -16,6 +18,8 @@ import ownword
 from ownword import OwnwordError
 from ownword.inputs import decoding, text
 from ownword.inputs.audio import read_sound, recordings_among, stream_sound
+from ownword.inputs.dates import date_in
+from ownword.inputs.examples import read_examples
 from ownword.inputs.recordings import find_clips, holds_recordings
 from ownword.inputs.text import gather, read_text
 
@@ -107,6 +111,79 @@ def test_a_missing_recording_is_never_replaced_by_a_namesake(tmp_path):
 def test_a_table_of_texts_is_not_taken_for_recordings(tmp_path):
     assert not holds_recordings(save_table(tmp_path / "a.csv", ["file", "text"], [("a.py", "b")]))
     assert not holds_recordings(save_table(tmp_path / "b.csv", ["text", "label"], [("a", "b")]))
+
+
+@pytest.mark.parametrize("content", ["✓ milk\n✗ eggs\n→ bread\n", "hello\u200b\n", "\ufffd\ufffd"])
+def test_valid_utf8_is_always_read(tmp_path, content):
+    (tmp_path / "a").write_bytes(content.encode())
+    assert read_text(tmp_path / "a") == content
+
+
+def test_utf16_without_a_mark_can_be_named(tmp_path):
+    (tmp_path / "a").write_bytes(LINES[0].encode("utf-16-le"))
+    assert read_text(tmp_path / "a", "UTF-16") == LINES[0]
+
+
+def test_a_log_that_a_crash_damaged_does_not_cost_its_folder(tmp_path):
+    (tmp_path / "a.log").write_bytes(b"a line\n" * 30_000 + bytes(99))
+    (tmp_path / "b.txt").write_text("whole")
+    assert gather(tmp_path, None) == "whole\n"
+
+
+@pytest.mark.parametrize(
+    ("value", "form"), [(0.5, "0%"), (2.5, '"£"0.00'), (date(1960, 3, 4), "d mmmm yyyy")]
+)
+def test_a_formatted_cell_is_refused_only_where_it_is_wanted(tmp_path, value, form):
+    book = openpyxl.Workbook()
+    for row in [("text", "label", "price"), ("a", 7, value), ("b", "#N/A")]:
+        book.active.append(row)
+    book.active["C2"].number_format = form
+    book.save(path := tmp_path / "a.xlsx")
+    assert [(each.input, each.label) for each in read_examples(path)] == [("a", "7")]
+    with pytest.raises(OwnwordError, match="line 2, has a formatted"):
+        read_examples(path, label_column="price")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.json", '{"text": {"0": "a"}, "label": {"0": "x"}}', "a list or an object"),
+        ("a.jsonl", '{"text": "a", "label": NaN}', "no examples"),
+        ("a.csv", "text,label\na,x\nlabel,text\ny,b", "line 3, swaps the columns"),
+    ],
+)
+def test_a_table_is_not_misread(tmp_path, name, content, cause):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(OwnwordError, match=cause):
+        read_examples(tmp_path / name)
+
+
+def test_a_table_of_everyones_messages_is_not_taken_for_one_persons(tmp_path):
+    with pytest.raises(OwnwordError, match="is a table"):
+        ownword.personalize(save_table(tmp_path / "a.csv", ["sender", "text"], [("a", "b")]))
+
+
+def test_a_year_after_the_day_is_not_joined_to_the_time():
+    for name in ("Recording 14-03-2026 10.15.00", "14.03.2026 10-15", "03-04-2026-11-05-10"):
+        assert date_in(name) is None
+    assert date_in("take 12_2026-03-14 10.15").day == 14
+
+
+def test_audacitys_labels_are_a_text_and_unlisted_recordings_are_noticed(tmp_path, caplog):
+    for name in "ab":
+        save_wav(tmp_path / f"{name}.wav", whistled("red"))
+    (tmp_path / "a.txt").write_text("0.000000\t1.500000\thello\n1.500000\t2.000000\tthere\n")
+    assert [clip.text for clip in find_clips(tmp_path)] == ["hello there"]
+    save_table(tmp_path / "metadata.csv", ["file_name", "text"], [('"a.wav"', "red")])
+    assert [clip.audio for clip in find_clips(tmp_path)] == [tmp_path / "a.wav"]
+    assert "1 not in metadata.csv" in caplog.text
+
+
+def test_splits_are_not_taken_for_labels(tmp_path):
+    for name in ("train/yes/1.wav", "test/no/1.wav"):
+        save_wav(tmp_path / name, whistled("red"))
+    with pytest.raises(OwnwordError, match="divided into splits"):
+        read_examples(tmp_path)
 
 
 def encode(path, codec, sound, rate=16_000, times=1):

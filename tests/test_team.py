@@ -40,7 +40,7 @@ def worker(launcher, rank):
 def test_two_learn_as_one_does_even_if_one_is_lost(corpus, tmp_path):
     alone, together = tmp_path / "alone", tmp_path / "together"
     assert run("train", corpus, "-o", alone, "--epochs=3", *OPTIONS).returncode == 0
-    command = ["train", corpus, "-o", together, "--epochs=3", "--json", *OPTIONS]
+    command = ["train", corpus, "-o", together, "--epochs=3", "--json", "--resume", *OPTIONS]
     with torchrun(*command, launching=["--max-restarts=1"]) as launcher:
         until(together.with_suffix(".checkpoint").exists)
         worker(launcher, 1).kill()

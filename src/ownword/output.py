@@ -9,6 +9,8 @@ from typing import BinaryIO, Literal
 
 from ownword.errors import explained, require
 
+NO_ROOM = "free some space or choose another path"
+
 
 def check_writable(path: Path, *, replace: bool) -> None:
     """Fail now, rather than after the work, if `path` cannot or may not be written."""
@@ -43,7 +45,7 @@ def make_private_folder(folder: Path) -> None:
 def write_atomically(path: Path, content: bytes) -> None:
     """Leave either the old file or the whole new one, readable by its owner alone."""
     with (
-        explained(f"write {path}", "free some space or choose another path"),
+        explained(f"write {path}", NO_ROOM),
         _draft_beside(path.resolve(), content) as draft,
     ):
         draft.replace(path.resolve())

@@ -7,7 +7,6 @@ from functools import partial
 from itertools import islice
 
 from ownword.errors import OwnwordError
-from ownword.inputs.decoding import clean
 from ownword.inputs.text import LONGEST_EXAMPLE, STANDARD_INPUT, check_lengths, lines_of, read_parts
 
 
@@ -20,7 +19,7 @@ def piped_lines(encoding: str | None = None) -> Iterator[list[str]]:
     for raw in iter(partial(sys.stdin.buffer.readline, 4 * LONGEST_EXAMPLE + 4), b""):
         check_lengths([raw.decode(errors="replace")])
         try:
-            yield lines_of(clean(raw.decode("utf-8-sig")))
+            yield [raw.decode("utf-8-sig").rstrip("\r\n")]
         except UnicodeError as error:
             raise OwnwordError("the input is not UTF-8; give it as a file, with <") from error
 

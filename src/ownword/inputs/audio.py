@@ -22,8 +22,15 @@ if TYPE_CHECKING:
 
 Audio = str | PathLike[str] | bytes | NDArray[Any]  # a file, its content, or samples at RATE
 
-SUFFIXES = {".wav", ".flac", ".mp3", ".m4a", ".mp4", ".aac", ".ogg", ".oga", ".opus", ".webm"}
-SUFFIXES |= {".aiff", ".aif", ".caf", ".wma", ".amr", ".3gp", ".3gpp", ".m4b", ".mov", ".mka"}
+SUFFIXES = {
+    f".{suffix}"
+    for family in (
+        "wav w64 aiff aif aifc caf flac mp3 mp2 aac ogg oga opus wma amr",
+        "m4a m4b mp4 m4v mov qta 3gp 3gpp 3ga",
+        "webm weba mka mkv",
+    )
+    for suffix in family.split()
+}
 # FFmpeg also knows playlists, which would make it open other files and addresses.
 _FORMATS = "wav,w64,aiff,caf,flac,mp3,aac,mov,ogg,matroska,asf,amr"
 _BLOCK = 10 * RATE
@@ -110,7 +117,7 @@ def _frames(container: "av.container.InputContainer", name: str) -> Iterator["av
     for packet in container.demux(container.streams.audio[0]):
         try:
             frames = packet.decode()
-        except av.InvalidDataError as error:
+        except av.FFmpegError as error:
             frames, damage = [], error
         whole += len(frames)
         yield from frames

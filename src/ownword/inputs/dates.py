@@ -1,18 +1,23 @@
 """Dates, in a table's column or in a file's name."""
 
-import re
 from contextlib import suppress
 from datetime import UTC, datetime
+
+import regex
 
 from ownword.errors import OwnwordError
 
 _YEAR = r"(?:19|20)\d\d"
+_NOT_LAST = r"(?<!\d|(?<!\d)\d\d?(?:-\d\d?-|\.\d\d?\.|_\d\d?_))"  # or a time would pass for the day
 _YEAR_FIRST = [
-    *(re.compile(rf"(?<!\d)({_YEAR}){by}(\d\d?){by}(\d\d?)(?!\d)") for by in ("[-._ ]", "/")),
-    re.compile(rf"(?<!\d)({_YEAR})(\d\d)(\d\d)(?:\d{{6}})?(?!\d)"),  # as phones name recordings
-    re.compile(rf"(?<![^/])({_YEAR})-(\d\d)()/"),  # a month's folder
+    *(
+        regex.compile(rf"{_NOT_LAST}({_YEAR}){by}(\d\d?){by}(\d\d?)(?!\d)")
+        for by in ("[-._ ]", "/")
+    ),
+    regex.compile(rf"(?<!\d)({_YEAR})(\d\d)(\d\d)(?:\d{{6}})?(?!\d)"),  # as phones name recordings
+    regex.compile(rf"(?<![^/])({_YEAR})-(\d\d)()/"),  # a month's folder
 ]
-_YEAR_LAST = re.compile(rf"(\d\d?)[-/.](\d\d?)[-/.]({_YEAR}|\d\d)(?![-/.\d])")
+_YEAR_LAST = regex.compile(rf"(\d\d?)[-/.](\d\d?)[-/.]({_YEAR}|\d\d)(?![-/.\d])")
 
 
 def date_in(name: str) -> datetime | None:
@@ -43,7 +48,7 @@ def _date(cell: str, day_first: bool) -> datetime | None:
         return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
     for form in ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y"):
         with suppress(ValueError):
-            return datetime.strptime(re.sub(r"[-, ]+", " ", cell), form).replace(tzinfo=UTC)
+            return datetime.strptime(regex.sub(r"[-, ]+", " ", cell), form).replace(tzinfo=UTC)
     if not (parts := _YEAR_LAST.match(cell)):
         return date_in(cell)
     first, second, year = parts.groups()

@@ -14,7 +14,7 @@ LONGEST_LINE = 150_000_000  # characters; some corpora are a single line
 _HEAD, _BLOCK = 1 << 24, 1 << 16  # bytes
 _MARK = "\ufeff"  # of byte order; files that were joined together have one where each began
 # Older code pages cannot be told apart reliably, and a wrong guess would garble silently.
-_DETECTED_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_OTHER_ENCODINGS = ["utf_16", "utf_32", "cp1252"]
 # How files begin that are taken for text by mistake. The first two would even decode.
 _OTHER_KINDS = {
     b"{\\rtf1": "rich text (RTF); save it as plain text or .docx",
@@ -48,7 +48,7 @@ def decoded(file: IO[bytes], name: str, encoding: str | None) -> Iterator[str]:
         if head.startswith(signature):
             raise NotTextError(f"{name} is {kind}")
     encoding = encoding or _detected(head, name)
-    decoder, lines = _decoder(encoding), 0
+    decoder, lines = _decoder(encoding, head), 0
     if len(head) < _HEAD and not head.decode(encoding, "replace").replace(_MARK, "").strip():
         raise NotTextError(f"{name} is empty; give some text")
     unended, length = list[str](), 0  # the line that goes on into the next block
@@ -81,38 +81,46 @@ def _blocks(head: bytes, rest: IO[bytes]) -> Iterator[bytes]:
     yield b""
 
 
-def _decoder(encoding: str) -> io.IncrementalNewlineDecoder:
+def _decoder(encoding: str, head: bytes) -> io.IncrementalNewlineDecoder:
     try:
-        "".encode(encoding)  # unlike the next call, this refuses the likes of base64
-        return io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
+        b"a".decode(encoding, "replace")  # unlike the next call, this refuses the likes of base64
+        codec = codecs.lookup(encoding)
     except (LookupError, UnicodeError) as error:
         raise OwnwordError(f"unknown encoding {encoding!r}; try utf-8 or cp1252") from error
+    if codec.name in ("utf-16", "utf-32") and b"\xfe" not in head[:4]:  # with no mark of order
+        codec = codecs.lookup(f"{codec.name}-le")
+    return io.IncrementalNewlineDecoder(codec.incrementaldecoder(), translate=True)
 
 
 def _detected(raw: bytes, name: str) -> str:
-    from charset_normalizer import from_bytes  # slow to import, and generating never needs it
-
     if len(raw) == _HEAD:  # end between two characters, whichever the encoding
         raw = raw[: next((at for at in range(_HEAD - 4, 0, -4) if raw[at] in b"\0\n "), _HEAD)]
+    if _is_utf8(raw, name):
+        return "utf_8"
+    from charset_normalizer import from_bytes  # slow to import
+
     match = from_bytes(
-        raw, cp_isolation=_DETECTED_ENCODINGS, threshold=0.5, preemptive_behaviour=False
+        raw, cp_isolation=_OTHER_ENCODINGS, threshold=0.5, preemptive_behaviour=False
     ).best()
-    if match is None or match.encoding == "cp1252":
-        _refuse_damaged_utf8(raw, name)
     if match is None:
         raise _not_text(name)
-    if match.encoding != "utf_8":
-        log.info("Reading %s as %s; --encoding overrides this.", name, match.encoding)
+    log.info(f"Reading {name} as {match.encoding}; --encoding, or saving as UTF-8, overrides that.")
     return match.encoding
 
 
-def _refuse_damaged_utf8(raw: bytes, name: str) -> None:
-    """One stray byte makes a UTF-8 file valid only as Windows-1252, which garbles the rest."""
-    text = raw.decode(errors="replace")
-    non_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
-    if non_ascii > 2 * text.count("\ufffd"):
-        line = text.partition("\ufffd")[0].count("\n") + 1
-        raise NotTextError(f"{name} is UTF-8 with a stray byte on line {line}; mend that line")
+def _is_utf8(raw: bytes, name: str) -> bool:
+    """The detector would call some valid UTF-8 a mess, and take a damaged file for Windows-1252."""
+    try:
+        raw.decode()
+    except UnicodeDecodeError as error:
+        text = raw.decode(errors="replace")
+        non_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
+        if b"\0" in raw or non_ascii <= 2 * text.count("\ufffd"):
+            return False
+        line = raw.count(b"\n", 0, error.start) + 1
+        message = f"{name} is UTF-8 with a stray byte on line {line}; mend that line"
+        raise NotTextError(message) from error
+    return True
 
 
 def _not_text(name: str) -> NotTextError:

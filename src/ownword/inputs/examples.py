@@ -33,6 +33,7 @@ TEXT = Column(
 )
 _RECORDING = replace(TEXT, headings=ANY_FILE.headings)
 _LABEL = Column("label", ["label", "intent", "class", "category", "command"], "--label-column")
+_SPLITS = {"train", "training", "valid", "validation", "val", "dev", "test", "testing"}
 _MOST_NAMED = 10
 
 log = logging.getLogger(__name__)
@@ -132,8 +133,12 @@ def _in_folder(folder: Path) -> Iterator[Example]:
     if 2 * sum(map(bool, texts.values())) > len(texts):
         yield from (Example(clip.name, clip.audio, clip.text) for clip in find_clips(folder))
         return
-    for path in texts:
-        parts = path.relative_to(folder).parts
+    places = {path: path.relative_to(folder).parts for path in texts}
+    tops = {parts[0].lower() for parts in places.values()}
+    require(
+        not tops or not tops <= _SPLITS, f"{folder} is divided into splits; give the folder of one"
+    )
+    for path, parts in places.items():
         yield Example(str(path), path, one_line(parts[0]) if len(parts) > 1 else "")
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -27,6 +28,7 @@ TRANSCRIPT = Column("text", ["text", "transcription", "transcript", "sentence"])
 ANY_FILE = Column("file_name", [*FILE_NAME.headings, "file", "path", "audio", "recording"])
 _DATE = Column("date", ["date"])
 _TABLES = ["metadata.csv", "metadata.tsv", "metadata.jsonl", "metadata.xlsx"]
+_AUDACITY_TIMES = re.compile(r"^\d+[.,]\d{6}\t\d+[.,]\d{6}\t", re.MULTILINE)  # before each label
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +55,9 @@ def find_clips(
         opened = Table(table)
         files = FILE_NAME if opened.has(FILE_NAME, TRANSCRIPT) else ANY_FILE
         rows = opened.rows(files, TRANSCRIPT, optional=[_DATE], only=choices)
-        found = listed_clips(table, rows, dated=dated)
+        found: Iterable[Clip] = list(listed_clips(table, rows, dated=dated))
+        if path != table and not choices:
+            _point_out_unlisted(table, found)
     else:
         require(not choices, f"--{next(iter(choices), '')} needs a metadata.csv with that column")
         found = _beside(path) if path else _given(recordings)
@@ -80,6 +84,13 @@ def holds_recordings(path: Path) -> bool:
     return bool(pairs and (table_of(path) or any(pairs.values())))
 
 
+def _point_out_unlisted(table: Path, clips: Iterable[Clip]) -> None:
+    listed = {_folded(Path(os.path.abspath(clip.name))) for clip in clips}
+    found = recordings_within(table.parent)
+    if others := [path for path in found if _folded(Path(os.path.abspath(path))) not in listed]:
+        log.warning(f"Skipped: {len(others):,} not in {table.name}, such as {others[0]}")
+
+
 def _lists_recordings(path: Path) -> bool:
     try:
         return all(is_recording(clip.name) for clip in find_clips(path))
@@ -100,7 +111,7 @@ def table_of(path: Path) -> Path | None:
 
 def listed_clips(table: Path, rows: list[Row], *, dated: bool = False) -> Iterator[Clip]:
     """From rows with a file_name, relative to their table, and a text."""
-    names = [row.cells["file_name"].replace("\\", "/") for row in rows]
+    names = [row.cells["file_name"].strip('"').replace("\\", "/") for row in rows]
     dates = dates_of([row.cells.get("date", "") if dated else "" for row in rows], str(table))
     for row, name, path, date in zip(rows, names, _paths(table.parent, names), dates, strict=True):
         place, text = f"{table}, line {row.line}", one_line(row.cells["text"])
@@ -143,7 +154,7 @@ def with_text_files(folder: Path) -> dict[Path, Path | None]:
 def _beside(folder: Path) -> Iterator[Clip]:
     for path, file in with_text_files(folder).items():
         try:
-            text = one_line(read_text(file)) if file else ""
+            text = one_line(_AUDACITY_TIMES.sub("", read_text(file))) if file else ""
         except NotTextError as error:
             log.warning("Skipped: %s", error)
             continue

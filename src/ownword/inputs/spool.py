@@ -11,18 +11,21 @@ import numpy as np
 
 from ownword.errors import explained
 from ownword.inputs.text import blocks_of
+from ownword.output import NO_ROOM
 
 SAMPLE = 32_000_000  # characters; a longer text is not held whole
 _BLOCK = 1 << 16
 
 
 class Spool:
-    def __init__(self, file: IO[bytes], parts: Iterable[str]) -> None:
+    def __init__(self, file: IO[bytes], parts: Iterable[str], folder: Path) -> None:
         self._file, self._starts, self.characters = file, [0], 0
         digest = hashlib.sha256()
         for block in _in_blocks(parts):
             digest.update(content := block.encode())
-            self._starts.append(self._starts[-1] + file.write(content))
+            with explained(f"keep the text in {folder}", NO_ROOM):
+                self._starts.append(self._starts[-1] + file.write(content))
+                file.flush()
             self.characters += len(block)
         self.fingerprint = digest.hexdigest()
 
@@ -46,11 +49,8 @@ class Spool:
 @contextmanager
 def spooled(parts: Iterable[str], folder: Path) -> Iterator[Spool]:
     """Its file has no name, so nothing is left of it however the process ends."""
-    with (
-        explained(f"keep the text in {folder}", "free some space, or save the model elsewhere"),
-        SpooledTemporaryFile(4 * SAMPLE, dir=str(folder)) as file,  # up to 4 bytes a character
-    ):
-        yield Spool(file, parts)
+    with SpooledTemporaryFile(4 * SAMPLE, dir=str(folder)) as file:  # up to 4 bytes a character
+        yield Spool(file, parts, folder)
 
 
 def _in_blocks(parts: Iterable[str]) -> Iterator[str]:

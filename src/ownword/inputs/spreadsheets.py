@@ -24,10 +24,19 @@ SUFFIXES = {".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".xlsx"}
 _DELIMITERS = "\t;|,"  # the likeliest to be part of a text comes last
 
 
+class Unshown(str):
+    """A value that is not what a user sees. That matters only in a column of texts or labels."""
+
+    __slots__ = ()
+
+
 def readings_of(path: Path, encoding: str | None) -> dict[str, Reading]:
     """One for each sheet of a workbook, or for each mark that may separate the cells of a text."""
     suffix = suffix_of(path)
-    require(suffix not in (".xls", ".ods", ".numbers"), f"cannot read {path}; save it as .xlsx")
+    require(
+        suffix not in (".xls", ".xlsm", ".xlsb", ".ods", ".numbers"),
+        f"cannot read {path}; save it as .xlsx",
+    )
     if suffix == ".xlsx":
         return {name: partial(_first, rows) for name, rows in _worksheets(path).items()}
     text = read_text(path, encoding)
@@ -83,7 +92,7 @@ def _has_swallowed_rows(cells: list[str], delimiter: str) -> bool:
 
 def _json_objects(text: str, path: Path) -> Records:
     """One on each line, or all in one list. Numbers stay as they were written."""
-    parse = partial(json.loads, parse_float=str, parse_int=str)
+    parse = partial(json.loads, parse_float=str, parse_int=str, parse_constant=lambda _: None)
     objects, number, is_list = {}, 1, text.lstrip().startswith("[")
     try:
         items: list[Any] = parse(text) if is_list else lines_of(text)
@@ -94,9 +103,14 @@ def _json_objects(text: str, path: Path) -> Records:
         raise OwnwordError(f"{path}, line {number}, is not a JSON object; mend it") from error
     header = list(dict.fromkeys(key for each in objects.values() for key in each))
     return [(0, header)] + [
-        (number, ["" if each.get(key) is None else clean(str(each[key])) for key in header])
-        for number, each in objects.items()
+        (number, [_spelt(each.get(key)) for key in header]) for number, each in objects.items()
     ]
+
+
+def _spelt(value: object) -> str:
+    if isinstance(value, list | dict):
+        return Unshown(value)
+    return "" if value is None else clean(str(value))
 
 
 def _worksheets(path: Path) -> dict[str, Records]:
@@ -117,10 +131,13 @@ def _worksheets(path: Path) -> dict[str, Records]:
 
 def _shown(cell: Any) -> str:
     """What the spreadsheet shows, so that the number 7 in the format 000 is 007."""
-    value = cell.value
+    value, form = cell.value, cell.number_format
+    if value is None or cell.data_type == "e":  # an error, such as #N/A
+        return ""
     if isinstance(value, bool):
         return str(value).upper()
-    if isinstance(value, int | float) and value % 1 == 0:
-        digits = len(cell.number_format) if re.fullmatch("0+", cell.number_format) else 0
-        return f"{int(value):0{digits}}"
-    return "" if value is None else clean(str(value).replace("_x000D_", ""))  # Excel's \r
+    if isinstance(value, str):
+        return clean(value.replace("_x000D_", ""))  # Excel's \r
+    if isinstance(value, int | float) and value % 1 == 0 and re.fullmatch("General|@|0+", form):
+        return f"{int(value):0{form.count('0')}}"
+    return str(value) if form in ("General", "@") else Unshown(value)

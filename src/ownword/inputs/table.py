@@ -7,14 +7,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from ownword.errors import require
-from ownword.inputs.spreadsheets import Records, readings_of
+from ownword.errors import OwnwordError, require
+from ownword.inputs.spreadsheets import Records, Unshown, readings_of
 from ownword.inputs.text import suffix_of
 
 Choice = str | Iterable[str] | None  # the values of a column whose rows are wanted
 Choices = dict[str, list[str]]  # those values, by column
 
 _MOST_TITLE_ROWS = 50
+_UNSHOWN = {  # by whether it is a workbook
+    True: "has a formatted number or date; save the sheet as CSV, which keeps what is shown",
+    False: "has a list or an object where text belongs; save one object for each row",
+}
 
 log = logging.getLogger(__name__)
 
@@ -94,7 +98,7 @@ class Table:
             log.info(f"{self.path} is read from line {start}; if that has headings, name them.")
         elif _usual_width(everything[: -len(records)])[1] >= _usual_width(records[:1])[1] > 0:
             log.warning(f"{self.path} has headings on line {start}; the rows above are left out.")
-        rows = []
+        rows, own_headings = [], [headings[at] for at in places.values()]
         for line, cells in records:
             require(
                 self._is_workbook or not "".join(cells[len(first) :]).strip(),
@@ -102,9 +106,13 @@ class Table:
                 f"{'headings' if has_header else 'the first row'}; put quotes around its text",
             )
             padded = cells + [""] * len(first)
-            is_heading = has_header and all(
-                _headings([padded[at]]) == [headings[at]] for at in places.values()
-            )
+            wanted = [padded[places[column.name]] for column in required]
+            if any(isinstance(cell, Unshown) for cell in wanted):
+                raise OwnwordError(f"{self.path}, line {line}, {_UNSHOWN[self._is_workbook]}")
+            said = _headings([padded[at] for at in places.values()])
+            is_heading = has_header and sorted(said) == sorted(own_headings)
+            if is_heading and said != own_headings:
+                raise OwnwordError(f"{self.path}, line {line}, swaps the columns; keep one order")
             if "".join(cells).strip() and not is_heading:
                 rows.append(Row(line, {name: padded[at].strip() for name, at in places.items()}))
         require(rows, f"{self.path} has no rows below its headings; add some")

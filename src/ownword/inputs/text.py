@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from glob import glob
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -167,18 +168,17 @@ def _is_within(path: Path, places: set[Path]) -> bool:
 
 
 def _read_any(path: Path, encoding: str | None, excluded: set[Path], read: Read) -> Iterator[str]:
-    """In a folder, a file is skipped if it is not text from the start."""
+    """In a folder, a file is skipped if its first 16 MB or so are not text."""
     if not os.path.isdir(path):
         yield from read(path, encoding)
         return
     has_text = False
     for file in (file for file in files_within(path) if not _is_within(file, excluded)):
         try:
-            first = next(parts := iter(read(file, encoding)), "")
+            head = list(islice(parts := iter(read(file, encoding)), 256))
         except NotTextError as error:
             log.warning("Skipped: %s", error)
             continue
         has_text = True
-        yield first
-        yield from parts
+        yield from chain(head, parts)
     require(has_text, f"{path} holds no text files; give a folder that does")

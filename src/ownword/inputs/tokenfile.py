@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ownword.errors import explained
 from ownword.inputs.tokenizers import Ids
-from ownword.output import create_privately
+from ownword.output import NO_ROOM, create_privately
 
 _AT_ONCE = 1 << 22  # tokens
 
@@ -19,14 +19,13 @@ class TokenFile:
     """Sliced like an array. Each slice is mapped alone, so what was read does not stay resident."""
 
     def __init__(self, path: Path, vocabulary: int) -> None:
-        self.path, self._type = path, np.min_scalar_type(vocabulary - 1)
+        self.path, self._type = path, _id_type(vocabulary)
         self._length = path.stat().st_size // self._type.itemsize
 
     @classmethod
     def write(cls, path: Path, vocabulary: int, parts: Iterable[Ids]) -> Self:
-        remedy = "free some space, or save the model elsewhere"
-        with explained(f"write {path}", remedy), create_privately(path, "wb") as file:
-            file.writelines(ids.astype(np.min_scalar_type(vocabulary - 1)).data for ids in parts)
+        with explained(f"write {path}", NO_ROOM), create_privately(path, "wb") as file:
+            file.writelines(ids.astype(_id_type(vocabulary)).data for ids in parts)
         return cls(path, vocabulary)
 
     def __len__(self) -> int:
@@ -55,6 +54,10 @@ def counts_of(tokens: Tokens, vocabulary: int) -> NDArray[np.int64]:
     for ids in _in_parts(tokens):
         counts += np.bincount(ids, minlength=vocabulary)
     return counts
+
+
+def _id_type(vocabulary: int) -> np.dtype[np.unsignedinteger]:
+    return np.min_scalar_type(vocabulary - 1)
 
 
 def _in_parts(tokens: Tokens) -> Iterator[Ids]:

@@ -69,7 +69,7 @@ class Tokenizer(ABC):
     def encode(self, text: str) -> Ids:
         blocks, known = blocks_of(unicodedata.normalize("NFC", text), _BLOCK), self._known
         parts = ["".join(map(known.__getitem__, _chunks(block))) for block in blocks]
-        return np.frombuffer("".join(parts).encode("utf-32-le", "surrogatepass"), np.int32)
+        return np.frombuffer("".join(parts).encode("utf-32-le", "surrogatepass"), np.int32).copy()
 
     def decode(self, ids: Iterable[int]) -> str:
         return "".join(map(self.tokens.__getitem__, ids))

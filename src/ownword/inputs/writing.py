@@ -11,6 +11,7 @@ from ownword.inputs.archive import open_archive
 from ownword.inputs.corpus import guess_layout
 from ownword.inputs.decoding import NotTextError, clean, decoded
 from ownword.inputs.documents import docx_text
+from ownword.inputs.spreadsheets import SUFFIXES
 from ownword.inputs.text import read_text, suffix_of
 
 _MARKDOWN = (".md", ".markdown")
@@ -40,6 +41,8 @@ class WritingReader:
         suffix = suffix_of(path)
         if suffix in _OTHER_FORMATS:
             raise NotTextError(f"cannot read {path}; save it as .docx or plain text")
+        if suffix in SUFFIXES:  # its other columns may be other people's words
+            raise NotTextError(f"{path} is a table; save the person's own words as plain text")
         if suffix == ".docx":
             return docx_text(path, quotations=False)
         text = _zipped_chat(path, encoding) if suffix == ".zip" else read_text(path, encoding)

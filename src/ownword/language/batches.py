@@ -48,7 +48,7 @@ class Batches:
         if (epoch, section) != self._in_hand:
             self._in_hand, self._columns = (epoch, section), self._lay_out(epoch, section)
         start = (index - self._first_steps[section]) * self.unroll
-        return self._columns[start : start + self.unroll + 1].astype(np.int64)
+        return self._columns[start : start + self.unroll + 1].astype(np.int64, order="C")
 
     def seen(self, steps: int) -> Iterator[Ids]:
         """Each section that so many steps have read from."""

@@ -37,7 +37,10 @@ class NextToken(Task):
         team: Team = ALONE,
     ) -> None:
         super().__init__()
-        require(batches.batch >= team.size, f"--batch must be at least {team.size}, one a process")
+        require(
+            batches.batch >= team.size,
+            f"a batch of {batches.batch} is too few to share; use fewer processes",
+        )
         self.network, self.title = network, str(network.architecture)
         self.softmax, self.batches, self.judge, self.team = softmax, batches, judge, team
         self.state: Tensor = nn.Buffer(self.network.initial_state(batches.batch))

@@ -45,7 +45,6 @@ def train(
 
     sources = None if files is None else as_paths(files)
     apart = as_paths(path for path in (valid, words) if path is not None)
-    resume = resume or bool(output and launch().restarts)
     destination = destination_for(output, [*(sources or []), *apart], resume=resume, force=force)
     if destination and destination.resumed:
         chosen = chosen.resuming(destination.resumed.description.get("options"))

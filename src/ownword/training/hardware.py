@@ -22,7 +22,9 @@ def device_named(name: str | None) -> torch.device:
     gpus = torch.cuda.device_count() if name != "cpu" and torch.cuda.is_available() else 0
     if name == "cpu" or (name in (None, "auto") and not gpus):
         return CPU
-    index = int((name or "").partition(":")[2] or launch().local_rank)
+    number, own = (name or "").partition(":")[2], launch()
+    require(not number or own.local_processes <= 1, "each process needs a GPU; use --device cuda")
+    index = int(number or own.local_rank)
     require(index < gpus, f"PyTorch finds no GPU cuda:{index}; use --device cpu")
     return torch.device("cuda", index)
 

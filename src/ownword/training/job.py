@@ -53,6 +53,10 @@ class Job:
         default_seed: int = 0,
     ) -> Self:
         require_extra("train", "torch")
+        if options.device not in (None, "auto", "cpu"):  # refuse a missing GPU before a long read
+            from ownword.training.hardware import device_named
+
+            device_named(options.device)
         checkpoint = destination and destination.resumed
         earlier = checkpoint.description if checkpoint else {}
         minutes = options.minutes or earlier.get("minutes") or default_minutes

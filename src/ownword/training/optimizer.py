@@ -62,7 +62,9 @@ class _WhitenedMomentum(nn.Module):
             by_input = gradient.T.contiguous()
             self.covariance.mul_(0.9).add_(times(by_input, by_input))
         if settling or step % _REFRESH_EVERY == 0:
-            powers, directions = torch.linalg.eigh(self.covariance)
+            # A GPU's solver can fail to converge in float32 on a matrix of low rank.
+            covariance = self.covariance if weight.is_cpu else self.covariance.double()
+            powers, directions = (part.float() for part in torch.linalg.eigh(covariance))
             powers = (powers / powers[-1].clamp(min=1e-30)).clamp(min=0) + 1e-6
             self.whitener.copy_(times(directions * powers.rsqrt(), directions.contiguous()))
         self.momentum.lerp_(gradient, 1 - _MOMENTUM)

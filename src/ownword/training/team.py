@@ -44,6 +44,7 @@ class Team:
 
     def leaders(self, tensor: Tensor) -> Tensor:
         """Overwritten with the leader's."""
+        assert tensor.is_contiguous()  # as NCCL insists
         if self.size > 1:
             dist.broadcast(tensor, 0, self.group)
         return tensor
@@ -59,7 +60,7 @@ class Team:
         if self.size == 1:
             return task
         parallel = nn.parallel.DistributedDataParallel
-        return parallel(task, process_group=self.group, broadcast_buffers=False)
+        return parallel(task, process_group=self.group, forward_sync_buffers=False)
 
 
 ALONE = Team()
@@ -72,9 +73,11 @@ def gathered(device: torch.device) -> Iterator[Team]:
     if own.processes == 1:
         yield ALONE
         return
-    if own.local_processes == own.processes:  # then nothing need listen beyond loopback
-        os.environ.setdefault("GLOO_SOCKET_IFNAME", socket.if_indextoname(1))
-    backend = "cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo"
+    if own.local_processes == own.processes and os.name == "posix":
+        for name in ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"):
+            os.environ.setdefault(name, socket.if_indextoname(1))  # loopback
+    has_nccl = device.type == "cuda" and dist.is_nccl_available()
+    backend = "cpu:gloo,cuda:nccl" if has_nccl else "gloo"
     try:
         store, rank, size = next(rendezvous("env://", timeout=_TIME_TO_GATHER))
         # torchrun's store outlives a restart, with the addresses of the processes that were lost.
