@@ -15,6 +15,7 @@ import ownword
 from ownword.inputs.text import lines_of, read_text
 from ownword.inputs.tokenizers import WordTokenizer
 from ownword.language.task import step_graphs
+from ownword.modelfile import halved
 from ownword.networks.language import LanguageNetwork
 from ownword.networks.settings import Architecture
 from ownword.training.export import weights_of
@@ -107,7 +108,7 @@ def _untrained(vocabulary, layers, width):
     """Speed does not depend on the weights' values."""
     network = LanguageNetwork(Architecture("lstm", vocabulary, width, width, layers, tied=False))
     words = WordTokenizer.learn(" ".join(f"w{index}" for index in range(vocabulary)), vocabulary)
-    weights, graphs = weights_of(network), step_graphs(network)
+    weights, graphs = halved(weights_of(network)), step_graphs(network)
     return ownword.LanguageModel(network.architecture, words, "stream", weights, graphs)
 
 

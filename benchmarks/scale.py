@@ -2,9 +2,13 @@
 
 import csv
 import json
+import signal
+import subprocess
+import sys
+import time
 from random import Random
 
-from commands import python, with_peak
+from commands import PEAK_MEMORY, python, with_peak
 from interfaces import wikipedia
 from sequences import rows_of
 
@@ -83,18 +87,29 @@ def gigabytes(args):
     with path.open("w", encoding="utf-8") as file:
         while file.tell() < 2e9:
             file.write(as_lines(chance.sample(sentences, len(sentences))))
-    for minutes in args.budgets or (2, 8):
-        options = ["-o", args.folder / "large", "--force", "--json", "--minutes", minutes]
-        seconds, printed, peak = with_peak("train", path, *options)
-        report = json.loads(printed)["training"]
+    model = args.folder / "large"
+    command = [sys.executable, "-c", PEAK_MEMORY, "train", path, "-o", model, "--force", "--json"]
+    for limit in ("--minutes=2", "--epochs=1"):
+        start = time.monotonic()
+        with subprocess.Popen([*command, limit], stdout=subprocess.PIPE, text=True) as process:
+            while not model.with_suffix(".checkpoint").exists() and process.poll() is None:
+                time.sleep(0.1)
+            ready = time.monotonic() - start
+            if limit == "--epochs=1":  # which would take hours
+                time.sleep(30)
+                process.send_signal(signal.SIGINT)
+            printed, kilobytes = process.communicate()[0].splitlines()
+        info = json.loads(printed)
         yield {
-            "--minutes": f"{minutes:g}",
-            "seconds": f"{seconds:.0f}",
-            "peak MB": f"{peak:,.0f}",
-            "tokens on disk": f"{report['train_tokens']:,}",
-            "tokens learnt from": f"{report['epochs'] * report['train_tokens']:,.0f}",
+            "option": limit,
+            "LSTM": f"1x{info['hidden']}",
+            "seconds to the first step": f"{ready:.0f}",
+            "in all": f"{time.monotonic() - start:.0f}",
+            "tokens on disk": f"{info['training']['train_tokens']:,}",
+            "peak MB": f"{int(kilobytes) * 1024 / 1e6:,.0f}",
         }
-    path.unlink()
+    for file in args.folder.glob("large*"):
+        file.unlink()
 
 
 def processes(args):

@@ -72,9 +72,9 @@ def test_project_euphonias_export(tmp_path):
 
 
 def test_rows_are_picked_by_speaker_and_split(folder):
-    rows = ["file_name,text,speaker,split", "a,1,007,train", "b,2,7,train", "c,3,007,Test"]
+    rows = ["file_name,text,speaker,split", "a.wav,1,007,train", "b,2,7,train", "c,3,007,Test"]
     (folder / "metadata.csv").write_text("\n".join(rows))
-    assert found(folder, speaker="007") == [("a", "1"), ("c", "3")]
+    assert found(folder, speaker="007") == [("a.wav", "1"), ("c", "3")]
     assert found(folder, speaker=["007", "7"], split="test") == [("c", "3")]
     with pytest.raises(OwnwordError, match="speaker 8; choose from 007, 7"):
         find_clips(folder, speaker=["7", "8"])

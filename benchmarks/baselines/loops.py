@@ -22,7 +22,7 @@ class Plain(nn.Module):
         size = model.architecture
         source = LanguageNetwork(size)
         for name, weight in source.named_parameters():
-            weight.data = torch.tensor(model.weights[name])
+            weight.data = torch.tensor(model.weights[name], dtype=torch.float32)
         table = source.embedding.weight.detach() * source.input_scale
         self.embedding = nn.Embedding.from_pretrained(table)
         self.lstm = nn.LSTM(size.embedding, size.hidden, size.layers)

@@ -1,4 +1,4 @@
-"""How often each line is seen. Training makes one pass over all the copies."""
+"""How often each line is seen in a pass."""
 
 import math
 import random

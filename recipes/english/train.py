@@ -20,7 +20,10 @@ from vocabulary import vocabulary
 import ownword
 from ownword.inputs.text import as_lines, lines_of, read_text
 
-SETTINGS = "--lines --epochs 1 --seed 1 --hidden 512 --embedding 256 --vocabulary 16000"
+SETTINGS = """
+    --lines --epochs 3 --seed 1 --hidden 512 --embedding 256 --vocabulary 16000
+    --batch 128 --learning-rate 0.01 --dropout 0.07
+"""
 
 
 def read_sources(data: Path) -> Sources:
