@@ -21,7 +21,7 @@ def leaning_to_messages(
     messages = [line for line in messages if not OFFENSIVE.search(line)]
     text = known.casing.as_typed(messages * _PASSES, chance)
     text += "".join(line + "\n" for line in chance.sample(general, _GENERAL_LINES))
-    lesson = Lesson(text, valid, model.tokenizer, rate=0.004, embedding_share=0.05, seed=1)
+    lesson = Lesson(text, valid, model.tokenizer, rate=0.002, embedding_share=0.05, seed=1)
     model = trained_further(model, lesson, time.monotonic(), None, lambda _: None)
 
     counted = known.with_writing("\n".join(messages), model.tokenizer, _STRENGTH)
