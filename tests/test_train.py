@@ -182,6 +182,17 @@ def test_more_time_buys_a_larger_model_and_more_passes_more_dropout():
     assert long.dropout.outputs > short.dropout.outputs
 
 
+def test_characters_with_time_to_spare_get_two_layers_and_more_decay_unless_told_otherwise():
+    plan = partial(make_plan, tokens=10**6, vocabulary=66, batches=range(1, 65))
+    short, long = (plan(TrainOptions(), work=work) for work in (1e12, 2e13))
+    assert (short.architecture.layers, long.architecture.layers) == (1, 2)
+    for told in (TrainOptions(layers=1), TrainOptions(hidden=512)):
+        assert plan(told, work=2e13).architecture.layers == 1
+    twelve = TrainOptions(epochs=12, hidden=512)
+    untied, tied = (plan(twelve, vocabulary=size, work=0).recipe for size in (66, 513))
+    assert untied.weight_decay > 1.5 * tied.weight_decay
+
+
 def test_the_schedule_ends_at_the_deadline(monkeypatch):
     plan = schedule.Schedule(
         1000, 0.0, deadline=110.0, margins=schedule.Margins(2), resumed_from=0.5, began=10.0

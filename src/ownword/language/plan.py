@@ -19,6 +19,7 @@ _TOKENS_PER_WEIGHT = 7  # seen in training, at which a fixed amount of work goes
 _CHEAP = 300_000  # weights; up to here a larger model is worth having even on little text
 _MOST_EPOCHS = 30  # past this, a model only memorises
 _UNROLL = 32
+_WIDEST_ALONE = 416  # for characters; past it, two layers of the same cost do better
 
 
 @dataclass(frozen=True)
@@ -67,13 +68,15 @@ def make_plan(
     unroll = options.unroll or _UNROLL
     batch = options.batch or min(max(_batch(tokens, epochs, unroll), batches[0]), batches[-1])
     per_epoch = steps_per_epoch(tokens, batch, unroll)
-    recipe = _recipe(options, size, epochs, per_epoch)
+    # Memorising takes both repeated passes and weights to spare.
+    pressure = max(epochs - 1, 0) * size.active_weights / tokens
+    recipe = _recipe(options, size, epochs, per_epoch, pressure)
     # Reading a token costs a third of learning from it, but needs the whole softmax.
     reading = size.active_weights / (3 * _cost(size))
     readable = round(epochs * tokens / reading)  # in the time of the whole run
     return Plan(
         architecture=size,
-        dropout=_dropout(options, size, tokens, epochs),
+        dropout=_dropout(options, size, pressure),
         recipe=recipe,
         batch=batch,
         unroll=unroll,
@@ -86,11 +89,12 @@ def make_plan(
 
 
 def _architecture(options: TrainOptions, vocabulary: int, width: int) -> Architecture:
-    hidden = options.hidden or width
     # A few dozen characters need only a narrow embedding, too narrow to predict through.
     tied = vocabulary > 512
+    is_deep = not (tied or options.hidden or options.layers) and width > _WIDEST_ALONE
+    hidden = options.hidden or (round(0.6 * width / 16) * 16 if is_deep else width)
     embedding = options.embedding or min(hidden, max(128, hidden // 32 * 16) if tied else 48)
-    layers = options.layers or 1
+    layers = options.layers or 1 + is_deep
     return Architecture(options.cell or "lstm", vocabulary, embedding, hidden, layers, tied)
 
 
@@ -110,11 +114,15 @@ def _batch(tokens: int, epochs: float, unroll: int) -> int:
     return max(round(per_step / unroll / 8) * 8, 4)
 
 
-def _recipe(options: TrainOptions, size: Architecture, epochs: float, per_epoch: int) -> Recipe:
+def _recipe(
+    options: TrainOptions, size: Architecture, epochs: float, per_epoch: int, pressure: float
+) -> Recipe:
     steps = epochs * per_epoch
     caution = CAUTION[size.cell]
     rate = 0.03 * caution * min(math.sqrt(128 / size.hidden), 1)
     memory = 10 * math.sqrt(steps) + 10  # steps in which weight decay forgets an update
+    if not size.tied:  # it has no dropout of inputs to lean on
+        memory /= min(max(math.sqrt(pressure / 4), 1), 2.5)
     return Recipe(
         # The clock ends a timed run, so leave room for a computer that is faster than it seemed.
         steps=per_epoch * (options.epochs or min(math.ceil(3 * epochs), _MOST_EPOCHS)),
@@ -125,9 +133,7 @@ def _recipe(options: TrainOptions, size: Architecture, epochs: float, per_epoch:
     )
 
 
-def _dropout(options: TrainOptions, size: Architecture, tokens: int, epochs: float) -> Dropout:
-    """Memorising takes both repeated passes and weights to spare."""
-    pressure = max(epochs - 1, 0) * size.active_weights / tokens
+def _dropout(options: TrainOptions, size: Architecture, pressure: float) -> Dropout:
     rate = (
         min(0.085 * math.log2(1 + pressure / 2), 0.55)
         if options.dropout is None

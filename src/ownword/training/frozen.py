@@ -1,6 +1,5 @@
 """A layer that is not trained, but that gradients pass through, in int8 both ways."""
 
-import os
 import platform
 from typing import Any
 
@@ -12,10 +11,6 @@ from ownword.runtime.quantize import ANY, Rounding
 # Not `torch._int_mm`: without AVX-512 it falls back to a plain loop.
 HAS_INT8 = torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64")
 _PLAIN_FLOATS = (None, 1.0, 0, torch.float32, "none", (), "")  # no bias, and nothing fused
-
-# oneDNN keeps code and buffers for the last 1,024 shapes. Clips all differ, so that adds up.
-for _capacity in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-    os.environ.setdefault(_capacity, "192")
 
 
 class FrozenLinear(nn.Module):

@@ -1,6 +1,7 @@
 """Choosing the device that trains, setting it up, and finding what it can do."""
 
 import ctypes
+import os
 import platform
 import time
 from collections.abc import Iterator
@@ -15,6 +16,10 @@ from ownword.training.launch import launch
 
 CPU = torch.device("cpu")
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _MMAP_MAX = -1, -3, -4  # from glibc's malloc.h
+
+# oneDNN keeps code and buffers for the last 1,024 shapes. Where batches all differ, that adds up.
+for _capacity in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_capacity, "192")
 
 
 def device_named(name: str | None) -> torch.device:
