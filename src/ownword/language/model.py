@@ -33,7 +33,7 @@ KIND = "language model"
 ENGLISH = Path(__file__).with_name("english.ownword")
 _LEXICON = "lexicon/"
 _SAMPLES_AT_ONCE = 256
-_WORTH_SPREADING = 16_000_000  # weights; fewer fit a cache, and waking other cores only costs
+_WORTH_SPREADING = 10_000_000  # weights; for fewer, waking other cores costs more than it saves
 
 
 class DecodingOptions(TypedDict, total=False):
