@@ -13,6 +13,8 @@ from ownword.networks.language import LanguageNetwork
 from ownword.networks.settings import Architecture
 from ownword.training.export import weights_of
 
+os.environ.setdefault("CUDA_VISIBLE_DEVICES", "")  # a GPU does not repeat a run exactly
+
 CELLS = ["rnn", "gru", "lstm"]
 COMMAND = [sys.executable, "-m", "ownword"]
 QUICK = {"epochs": 2, "hidden": 16, "seed": 1}

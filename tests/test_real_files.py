@@ -101,7 +101,7 @@ def test_a_table_may_leave_out_the_folder_or_be_from_another_computer(tmp_path, 
 def test_a_missing_recording_is_never_replaced_by_a_namesake(tmp_path):
     for name in ("1.wav", "old/2.wav"):
         save_wav(tmp_path / name, whistled("red"))
-    for names in (["1.wav", "2.wav"], ["a/2.wav", "b/2.wav"]):
+    for names in (["1.wav", "2.wav"], ["a/2.wav", "b/2.wav"], ["new/2.wav"]):
         table = save_table(
             tmp_path / "list.csv", ["file_name", "text"], [(n, "red") for n in names]
         )

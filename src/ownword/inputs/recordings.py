@@ -127,17 +127,26 @@ def _paths(folder: Path, names: list[str]) -> list[Path]:
     paths = [path if os.path.exists(path) else found.get(_folded(path), path) for path in paths]
     if any(map(os.path.isfile, paths)):
         return paths
-    # The table leaves out the folder or the suffix, or has the paths of another computer.
+    return _by_name(paths, folder, found.values())
+
+
+def _by_name(paths: list[Path], folder: Path, recordings: Iterable[Path]) -> list[Path]:
+    """For a table that leaves out the folder or the suffix, or has another computer's paths."""
     namesakes = defaultdict(list)
-    for path in found.values():
-        for name in (path.name, path.stem):
-            namesakes[_folded(Path(name))].append(path)
-    matches = [namesakes[_folded(Path(path.name))] for path in paths]
+    for recording in recordings:
+        for name in (recording.name, recording.stem):
+            namesakes[_folded(Path(name))].append(recording)
+
+    def meant_by(path: Path) -> Path:
+        fitting = [
+            each
+            for each in namesakes[_folded(Path(path.name))]
+            if folder in (path.parent, each.parent) or each.parent.name == path.parent.name
+        ]
+        return fitting[0] if len(fitting) == 1 else path
+
     are_distinct = len({path.name for path in paths}) == len(set(paths))
-    return [
-        match[0] if are_distinct and len(match) == 1 else path
-        for path, match in zip(paths, matches, strict=True)
-    ]
+    return list(map(meant_by, paths)) if are_distinct else paths
 
 
 def with_text_files(folder: Path) -> dict[Path, Path | None]:
