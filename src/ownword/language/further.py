@@ -9,7 +9,7 @@ from ownword.inputs.tokenfile import counts_of
 from ownword.inputs.tokenizers import Tokenizer
 from ownword.language.batches import Batches
 from ownword.language.model import LanguageModel
-from ownword.language.task import NextToken, step_graphs
+from ownword.language.task import NextToken, smoothed, step_graphs
 from ownword.modelfile import Arrays, halved
 from ownword.networks.language import LanguageNetwork
 from ownword.networks.settings import Dropout
@@ -48,7 +48,7 @@ def trained_further(
     batch = min(max(len(ids) // (_UNROLL * _FEWEST_STEPS), 2), _LARGEST_BATCH)
     batches = Batches(ids, "lines", batch, _UNROLL, lesson.seed)
     recipe = Recipe(batches.per_epoch, 2, lesson.rate, lesson.embedding_share, weight_decay=0)
-    uses = torch.from_numpy(counts_of(ids, len(tokenizer))) + 0.1
+    uses = smoothed(counts_of(ids, len(tokenizer)))
     with isolated(lesson.device) as device:
         torch.manual_seed(lesson.seed)
         network = _grown(base, tokenizer, uses / len(ids))

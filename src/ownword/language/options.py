@@ -6,6 +6,7 @@ from typing import Any
 
 from ownword.errors import require
 from ownword.inputs.corpus import Layout
+from ownword.training.destination import START_AGAIN
 from ownword.training.options import Options
 
 DEFAULT_MINUTES = 2.0
@@ -29,8 +30,7 @@ class TrainOptions(Options):
 
     def resuming(self, saved: dict[str, Any] | None) -> "TrainOptions":
         """The earlier run's options, with any of the changes that a resumed run allows."""
-        anew = "start again with --force in place of --resume"
-        require(saved, f"the unfinished run is of another command or release; {anew}")
+        require(saved, f"the unfinished run is of another command or release; {START_AGAIN}")
         earlier = replace(TrainOptions(**saved or {}), device=self.device)
         for name, value in self.given().items():
             was = getattr(earlier, name)
@@ -38,6 +38,6 @@ class TrainOptions(Options):
             require(
                 adjustable or value == was,
                 f"the unfinished run has {name} {'unset' if was is None else was}, not {value}; "
-                f"leave that option out, or {anew}",
+                f"leave that option out, or {START_AGAIN}",
             )
         return replace(earlier, **self.given())

@@ -15,7 +15,7 @@ from ownword.language.model import LanguageModel
 from ownword.language.plan import Plan, make_plan
 from ownword.language.report import TrainingReport
 from ownword.language.setup import Setup
-from ownword.language.task import Judge, NextToken, step_graphs
+from ownword.language.task import Judge, NextToken, smoothed, step_graphs
 from ownword.modelfile import Arrays, ModelFile, halved
 from ownword.networks.language import LanguageNetwork
 from ownword.networks.softmax import SampledSoftmax
@@ -40,18 +40,15 @@ class _Brief:
 
     def network(self) -> LanguageNetwork:
         network = LanguageNetwork(self.plan.architecture, self.plan.dropout)
-        network.output.bias.data = (self._uses / self._uses.sum()).log()  # start from frequencies
+        uses = smoothed(self.counts)
+        network.output.bias.data = (uses / uses.sum()).log()  # start from frequencies
         return network
 
     def task(
         self, network: LanguageNetwork, batches: Batches, judge: Judge, team: Team
     ) -> NextToken:
-        softmax = SampledSoftmax(self._uses, self.plan.softmax_size)
+        softmax = SampledSoftmax(smoothed(self.counts), self.plan.softmax_size)
         return NextToken(network, batches, softmax, judge, team)
-
-    @property
-    def _uses(self) -> torch.Tensor:
-        return torch.from_numpy(self.counts) + 0.1
 
 
 def trained(setup: Setup, job: Job, device: torch.device, team: Team) -> LanguageModel:

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from ownword.errors import require
@@ -66,6 +68,11 @@ class NextToken(Task):
 
     def validate(self, weights: Arrays) -> tuple[float, str]:
         return self.judge(weights)
+
+
+def smoothed(counts: NDArray[np.int64]) -> Tensor:
+    """How often each token occurs, and never quite zero."""
+    return torch.from_numpy(counts) + 0.1
 
 
 def step_graphs(network: LanguageNetwork) -> dict[str, Graph]:

@@ -10,6 +10,8 @@ from ownword.errors import OwnwordError, explained, require
 from ownword.modelfile import ModelFile
 from ownword.output import check_absent, check_writable
 
+START_AGAIN = "start again with --force in place of --resume"
+
 log = logging.getLogger(__name__)
 
 
@@ -63,9 +65,7 @@ class Destination:
         try:
             return ModelFile.read(self.checkpoint, "checkpoint")
         except OwnwordError as error:
-            raise OwnwordError(
-                f"{self.checkpoint} is unreadable; start again with --force in place of --resume"
-            ) from error
+            raise OwnwordError(f"{self.checkpoint} is unreadable; {START_AGAIN}") from error
 
 
 @contextmanager

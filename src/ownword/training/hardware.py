@@ -6,6 +6,7 @@ import platform
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from functools import cache
 
 import torch
 
@@ -59,6 +60,7 @@ def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
     return torch.autocast(device.type, torch.bfloat16) if has_bfloat16(device) else nullcontext()
 
 
+@cache  # every step asks
 def has_bfloat16(device: torch.device) -> bool:
     """Only in hardware: emulated bfloat16 is slower than float32."""
     if device.type != "cpu":

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ownword.errors import require, require_extra
 from ownword.inputs.text import PathLike
 from ownword.output import check_not_an_input
-from ownword.training.destination import Destination
+from ownword.training.destination import START_AGAIN, Destination
 from ownword.training.options import Options
 from ownword.training.settings import Progress
 
@@ -78,8 +78,7 @@ class Job:
         """`inputs` is a fingerprint, which must be that of the run to resume."""
         require(
             not self.earlier or self.earlier.get("inputs") == inputs,
-            f"the unfinished run had {otherwise}; give the same, "
-            "or start again with --force in place of --resume",
+            f"the unfinished run had {otherwise}; give the same, or {START_AGAIN}",
         )
         return {"inputs": inputs}
 

@@ -18,6 +18,7 @@ from torch import Tensor, nn
 from torch.distributed.rendezvous import rendezvous
 
 from ownword.errors import OwnwordError
+from ownword.training.hardware import CPU
 from ownword.training.launch import launch
 
 _TIME_TO_GATHER = timedelta(days=1)  # the leader may have a great deal to tokenise first
@@ -39,7 +40,7 @@ class Team:
         """The leader's message."""
         messages = [message]
         if self.size > 1:
-            dist.broadcast_object_list(messages, 0, self.group, device=torch.device("cpu"))
+            dist.broadcast_object_list(messages, 0, self.group, device=CPU)
         return messages[0]
 
     def leaders(self, tensor: Tensor) -> Tensor:
