@@ -84,7 +84,7 @@ def parakeet(tmp_path_factory):
     from speech import tiny_parakeet  # transformers is slow to import
 
     folder = tmp_path_factory.mktemp("base") / "parakeet"
-    tiny_parakeet(folder, steps=500)
+    tiny_parakeet(folder, steps=800)
     return folder
 
 

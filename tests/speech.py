@@ -29,6 +29,14 @@ def whistled(text, shift=1.0, pause=0.14, seed=0):
     return (sound + 0.002 * chance.standard_normal(len(sound))).astype(np.float32)
 
 
+def hummed(seconds, seed=0):
+    """With a voice's pitch and harmonics, and half a second of quiet on each side."""
+    time = np.arange(int(seconds * RATE)) / RATE
+    voice = sum(0.05 * np.sin(2 * np.pi * 130 * harmonic * time) for harmonic in range(1, 9))
+    sound = np.pad(voice, RATE // 2)
+    return (sound + np.random.default_rng(seed).normal(0, 0.002, len(sound))).astype(np.float32)
+
+
 def texts(count, seed=0):
     chance = Random(seed)
     return [" ".join(chance.sample(list(PITCHES), chance.randint(1, 4))) for _ in range(count)]
@@ -91,13 +99,21 @@ def tiny_parakeet(folder, seed=0, steps=0):
     return model
 
 
+def _amid_quiet(sound, chance):
+    """A microphone opens early and closes late. Untaught, the model would guess at that quiet."""
+    before, after = chance.integers(0.3 * RATE, size=2) * (chance.random(2) < 0.7)
+    quiet = 0.002 * chance.standard_normal(before + after, np.float32)
+    return np.concatenate([quiet[:before], sound, quiet[before:]])
+
+
 def _train(model, tokenizer, steps):
     optimizer = torch.optim.Adam(model.parameters())
     blank, pad = len(TOKENS), torch.nn.utils.rnn.pad_sequence
     for step in range(steps):
         optimizer.param_groups[0]["lr"] = 3e-3 * min(1, 2 * (1 - step / steps))
         lines, pause = texts(6, seed=1000 + step), Random(step).choice([0.14, 0.14, 0.3, 0.6])
-        sounds = [whistled(text, pause=pause, seed=step) for text in lines]
+        chance = np.random.default_rng(step)
+        sounds = [_amid_quiet(whistled(text, pause=pause, seed=step), chance) for text in lines]
         frames = [torch.from_numpy(log_mel(sound, BANDS)) for sound in sounds]
         ids = [torch.tensor([blank, *tokenizer.encode(written(text)).ids]) for text in lines]
         logits = model(
