@@ -202,3 +202,12 @@ def test_the_estimator_keeps_its_classes_and_survives_pickling():
     assert fitted.transform(rows).shape == (80, 16)
     copy = pickle.loads(pickle.dumps(fitted))
     np.testing.assert_array_equal(copy.predict_proba(rows), fitted.predict_proba(rows))
+
+
+def test_random_letters_are_no_command(path):
+    chance = np.random.default_rng(0)
+    words = ["".join(map(chr, chance.integers(97, 123, size))) for size in [5, 4] * 100]
+    labels = ownword.load(path).classify(
+        list(map(" ".join, zip(words[::2], words[1::2], strict=True)))
+    )
+    assert labels.count(None) >= 98

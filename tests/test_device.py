@@ -44,9 +44,45 @@ def test_a_gpu_that_is_not_there_is_refused(corpus, tmp_path):
         ownword.train(corpus, device="tpu")
 
 
-def test_a_gpu_is_chosen_if_there_is_one_and_each_process_takes_its_own(monkeypatch):
+@pytest.fixture
+def two_gpus(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="the step must fail")
+def test_a_gpu_that_cannot_take_a_step_is_not_chosen(two_gpus, monkeypatch, caplog):
+    def no_kernel(*_):
+        raise RuntimeError("CUDA error: no kernel image is available\nand some advice")
+
+    monkeypatch.setattr(torch.random, "fork_rng", no_kernel)
+    assert hardware.device_named(None) == hardware.CPU
+    assert "(CUDA error: no kernel image is available), so the processor is used" in caplog.text
+    with pytest.raises(OwnwordError, match="cannot train on cuda:0: CUDA error"):
+        hardware.device_named("cuda")
+
+
+def test_the_processor_takes_over_from_a_gpu_that_runs_out_of_memory(
+    work_elsewhere, tmp_path, caplog
+):
+    fractions = []
+
+    def run_out(progress):
+        fractions.append(progress.fraction)
+        if len(fractions) == 3:
+            raise torch.OutOfMemoryError("CUDA out of memory")
+
+    model = LANGUAGE(output=tmp_path / "m", epochs=4, on_progress=run_out)
+    assert model.training.finished
+    assert fractions[3] > fractions[0]  # so it went on from a checkpoint
+    assert "the processor takes over" in caplog.text
+    fractions.clear()
+    with pytest.raises(OwnwordError, match="ran out of memory"):
+        LANGUAGE(epochs=4, on_progress=run_out, device="cuda")
+
+
+def test_a_gpu_is_chosen_if_there_is_one_and_each_process_takes_its_own(two_gpus, monkeypatch):
+    monkeypatch.setattr(hardware, "_fault_in_a_step", lambda _: "")
     names = [None, "auto", "cuda", "cuda:1", "cpu"]
     chosen = [str(hardware.device_named(name)) for name in names]
     assert chosen == ["cuda:0", "cuda:0", "cuda:0", "cuda:1", "cpu"]

@@ -2,7 +2,8 @@
 
 import os
 import secrets
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, Literal
@@ -10,6 +11,8 @@ from typing import BinaryIO, Literal
 from ownword.errors import explained, require
 
 NO_ROOM = "free some space or choose another path"
+DRAFTS = ".ownword-*.tmp"  # what a write that was killed leaves behind
+_WAITS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)  # seconds
 
 
 def check_writable(path: Path, *, replace: bool) -> None:
@@ -48,13 +51,31 @@ def write_atomically(path: Path, content: bytes) -> None:
         explained(f"write {path}", NO_ROOM),
         _draft_beside(path.resolve(), content) as draft,
     ):
-        draft.replace(path.resolve())
+        move(draft, path.resolve())
+
+
+def move(path: Path, to: Path) -> None:
+    _patiently(lambda: os.replace(path, to))
+
+
+def remove(path: Path) -> None:
+    _patiently(lambda: path.unlink(missing_ok=True))
+
+
+def _patiently(change: Callable[[], None]) -> None:
+    """On Windows, a virus scanner or an indexer holds a file for a moment after it is written."""
+    for seconds in _WAITS:
+        try:
+            return change()
+        except PermissionError:
+            time.sleep(seconds)
+    return change()
 
 
 @contextmanager
 def _draft_beside(path: Path, content: bytes) -> Iterator[Path]:
     # Not `tempfile`: on Windows it retries for hours in a folder that it may not write to.
-    draft = path.with_name(f".ownword-{secrets.token_hex(8)}.tmp")
+    draft = path.with_name(DRAFTS.replace("*", secrets.token_hex(8)))
     try:
         with create_privately(draft, "xb") as file:
             file.write(content)
@@ -62,4 +83,4 @@ def _draft_beside(path: Path, content: bytes) -> Iterator[Path]:
             os.fsync(file.fileno())
         yield draft
     finally:
-        draft.unlink(missing_ok=True)
+        remove(draft)

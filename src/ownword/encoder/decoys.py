@@ -19,8 +19,12 @@ def gibberish(tokenizer: Tokenizer, chance: Generator) -> str:
     if chance.random() < 0.5:
         tokens = chance.integers(tokenizer.banned.stop, len(tokenizer), chance.integers(1, 12))
         return tokenizer.decode(tokens.tolist())
+    return random_letters(chance)
+
+
+def random_letters(chance: Generator) -> str:
     letters = _ALPHABETS[chance.integers(len(_ALPHABETS))]
-    lengths = chance.integers(2, 7, chance.integers(1, 4))
+    lengths = chance.integers(2, 9, chance.integers(1, 4))
     words = (chance.integers(letters.start, letters.stop, length) for length in lengths)
     return " ".join("".join(map(chr, word)) for word in words)
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from ownword.encoder.decoys import gibberish, sound_decoy, text_decoy
+from ownword.encoder.decoys import gibberish, random_letters, sound_decoy, text_decoy
 from ownword.encoder.features import (
     Features,
     SoundFeatures,
@@ -33,6 +33,7 @@ Rows = NDArray[np.intp]
 
 _LONGEST_TEXT = 256  # tokens to learn from at once
 _TEXT_DECOYS = 2000
+_FEWEST_DECOYS = 14  # in a batch; a small one is made up with random letters, or few would be seen
 
 log = logging.getLogger(__name__)
 
@@ -116,7 +117,10 @@ class TextLessons(Lessons):
         fillers = base.generate(n=_TEXT_DECOYS, max_tokens=14, seed=seed) if base else made * 3
         made += [text_decoy(texts[chance.integers(len(texts))], each, chance) for each in fillers]
         own = {sequence.tobytes() for sequence in self.sequences}
-        self._decoys = [ids for ids in features(made) if ids.tobytes() not in own]
+        self._decoys, self._letters = (
+            [ids for ids in features(texts) if ids.tobytes() not in own]
+            for texts in (made, [random_letters(chance) for _ in range(_TEXT_DECOYS)])
+        )
 
     @property
     def lengths(self) -> list[int]:
@@ -128,8 +132,10 @@ class TextLessons(Lessons):
             start = chance.integers(max(len(ids) - _LONGEST_TEXT, 0) + 1)
             batch.append(ids[start : start + _LONGEST_TEXT])
         room = max(*map(len, batch), 6) - 1  # a longer decoy would pad the whole batch
-        chosen = chance.integers(len(self._decoys) or 1, size=decoys if self._decoys else 0)
-        return batch + [np.append(self._decoys[row][:-1][:room], END) for row in chosen]
+        for pool, count in [(self._decoys, decoys), (self._letters, _FEWEST_DECOYS - decoys)]:
+            chosen = chance.integers(len(pool) or 1, size=max(count, 0) if pool else 0)
+            batch += [np.append(pool[row][:-1][:room], END) for row in chosen]
+        return batch
 
 
 class SoundLessons(Lessons):

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -67,10 +68,8 @@ def train_classifier(
     _point_out_slips(Counter(example.label for example in found))
 
     from ownword.encoder.run import trained
-    from ownword.training.hardware import isolated
 
-    with isolated(job.device) as device:
-        return trained(lessons, base, chosen, job, device)
+    return job.carry_out(partial(trained, lessons, base, chosen))
 
 
 def _if_suited(english: Base, texts: Sequence[str]) -> Base | None:

@@ -14,7 +14,7 @@ from ownword.modelfile import Arrays, halved
 from ownword.networks.language import LanguageNetwork
 from ownword.networks.settings import Dropout
 from ownword.networks.softmax import SampledSoftmax
-from ownword.training.hardware import isolated
+from ownword.training.hardware import on_device
 from ownword.training.interrupt import deferred_interrupt
 from ownword.training.loop import Trainer
 from ownword.training.schedule import Margins, Schedule
@@ -49,7 +49,8 @@ def trained_further(
     batches = Batches(ids, "lines", batch, _UNROLL, lesson.seed)
     recipe = Recipe(batches.per_epoch, 2, lesson.rate, lesson.embedding_share, weight_decay=0)
     uses = smoothed(counts_of(ids, len(tokenizer)))
-    with isolated(lesson.device) as device:
+
+    def train(device: torch.device) -> LanguageModel:
         torch.manual_seed(lesson.seed)
         network = _grown(base, tokenizer, uses / len(ids))
         graphs = step_graphs(network)
@@ -66,8 +67,10 @@ def trained_further(
         schedule = Schedule(recipe.steps, started, deadline, Margins(closing_checks=1))
         with deferred_interrupt() as interrupt:
             trainer.fit(schedule, interrupt, report, save_checkpoint=lambda: None)
-    lexicon = base.known_words().respelt(tokenizer)
-    return replace(model, weights=halved(trainer.best_weights), lexicon=lexicon)
+        lexicon = base.known_words().respelt(tokenizer)
+        return replace(model, weights=halved(trainer.best_weights), lexicon=lexicon)
+
+    return on_device(lesson.device, train)
 
 
 def _grown(base: LanguageModel, tokenizer: Tokenizer, frequencies: torch.Tensor) -> LanguageNetwork:

@@ -25,7 +25,7 @@ from ownword.training.interrupt import deferred_interrupt
 from ownword.training.job import Job
 from ownword.training.loop import Trainer
 from ownword.training.schedule import Margins
-from ownword.training.team import Team
+from ownword.training.team import Team, gathered
 
 _TEAM_EFFICIENCY = 0.7  # of each process after the first
 
@@ -51,8 +51,13 @@ class _Brief:
         return NextToken(network, batches, softmax, judge, team)
 
 
-def trained(setup: Setup, job: Job, device: torch.device, team: Team) -> LanguageModel:
+def trained(setup: Setup, job: Job, device: torch.device) -> LanguageModel:
     """Train until the end or Ctrl-C, and save the best weights."""
+    with gathered(device) as team:
+        return _led(setup, job, device, team)
+
+
+def _led(setup: Setup, job: Job, device: torch.device, team: Team) -> LanguageModel:
     plan, tokenizer = _plan(setup, job, device, team), setup.tokenizer
     brief = team.told(_Brief(plan, setup.layout, counts_of(setup.ids, len(tokenizer))))
     seen_once = np.flatnonzero(brief.counts == 1)
@@ -99,9 +104,9 @@ def trained(setup: Setup, job: Job, device: torch.device, team: Team) -> Languag
     return model
 
 
-def followed(device: torch.device, team: Team) -> LanguageModel:
+def followed(device: torch.device) -> LanguageModel:
     """The part of a process that does not lead. It ends with the same model."""
-    with deferred_interrupt():  # the leader says when to stop
+    with gathered(device) as team, deferred_interrupt():  # the leader says when to stop
         brief: _Brief = team.told()
         plan = brief.plan
         blanks = Batches(np.array([END]), brief.layout, plan.batch, plan.unroll, seed=0)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +42,7 @@ def train(
     chosen = TrainOptions(**options)
     require_extra("train", "torch")
     if launch().rank:
-        return _with_team(chosen.device, None)
+        return _follow(chosen.device)
 
     sources = None if files is None else as_paths(files)
     apart = as_paths(path for path in (valid, words) if path is not None)
@@ -58,13 +59,17 @@ def train(
     with token_path(destination) as path:
         with spooled(parts, path.parent) as whole:
             setup = Setup.prepare(whole, validation, allowed, chosen, job, path)
-        return _with_team(job.device, (setup, job))
+        return _lead(setup, job)
 
 
-def _with_team(device_name: str | None, leading: tuple[Setup, Job] | None) -> LanguageModel:
-    from ownword.language.run import followed, trained
-    from ownword.training.hardware import isolated
-    from ownword.training.team import gathered
+def _lead(setup: Setup, job: Job) -> LanguageModel:
+    from ownword.language.run import trained
 
-    with isolated(device_name) as device, gathered(device) as team:
-        return trained(*leading, device, team) if leading else followed(device, team)
+    return job.carry_out(partial(trained, setup))
+
+
+def _follow(device_name: str | None) -> LanguageModel:
+    from ownword.language.run import followed
+    from ownword.training.hardware import on_device
+
+    return on_device(device_name, followed)

@@ -4,12 +4,14 @@ import logging
 import zlib
 from dataclasses import replace
 from itertools import chain
+from random import Random
 
 import torch
 
 from ownword.inputs.sentences import SentenceTokenizer
 from ownword.modelfile import Arrays, halved
 from ownword.networks.responder import ResponderNetwork
+from ownword.responder.evaluation import reply_scores
 from ownword.responder.model import Responder
 from ownword.responder.plan import make_plan
 from ownword.responder.task import Pair, Replying, responder_graphs
@@ -25,6 +27,7 @@ from ownword.training.schedule import Margins
 Texts = list[tuple[str, str]]
 
 _FEWEST_TO_SPARE = 5000  # sources; in a smaller table, each pair is likely to be wanted
+_LEAST_GAIN = 5  # points of chrF, over replies that are paired with targets at random
 _HELD_OUT, _MOST_HELD_OUT = 0.01, 300
 # The last check, and searching for replies, which takes some times as long.
 _MARGINS = Margins(closing_checks=5, closing_seconds=0.7)
@@ -65,14 +68,25 @@ def trained(pairs: Texts, options: ResponderOptions, job: Job, device: torch.dev
 
     def finish() -> Responder:
         model = replace(untrained, weights=halved(weights_of(network)))
+        replies, right = model.respond([source for source, _ in judged]), [t for _, t in judged]
+        scores = reply_scores(replies, right)
+        if scores.chrf < _LEAST_GAIN + _chrf_by_chance(replies, right) and scores.exact < 1:
+            log.warning(
+                "The responder has learnt next to nothing: its replies suit other requests as well "
+                "as their own. Give it more pairs, or more --minutes or --epochs."
+            )
         report = trainer.record.report(
-            job.seed, batches.per_epoch, len(learnt), len(held_out), model.evaluate(judged).bleu
+            job.seed, batches.per_epoch, len(learnt), len(held_out), scores.bleu
         )
         return replace(model, training=report)
 
     settings = (plan.shape, plan.dropout, plan.recipe.steps, job.seed)
     notes = job.notes_on(fingerprint(settings, chain(*examples)), "other examples or options")
     return fit(trainer, job, notes | {"work": work}, _MARGINS, finish)
+
+
+def _chrf_by_chance(replies: list[str], targets: list[str]) -> float:
+    return reply_scores(replies, Random(0).sample(targets, len(targets))).chrf
 
 
 def _divided(pairs: Texts) -> tuple[Texts, Texts]:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ownword.errors import require, require_extra
@@ -49,7 +50,5 @@ def train_responder(
     pairs = read_pairs(source, target, **reading)
 
     from ownword.responder.run import trained
-    from ownword.training.hardware import isolated
 
-    with isolated(job.device) as device:
-        return trained(pairs, chosen, job, device)
+    return job.carry_out(partial(trained, pairs, chosen))

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from ownword.errors import OwnwordError, explained, require
 from ownword.modelfile import ModelFile
-from ownword.output import check_absent, check_writable
+from ownword.output import check_absent, check_writable, remove
 
 START_AGAIN = "start again with --force in place of --resume"
 
@@ -35,6 +35,7 @@ class Destination:
         self.may_replace = force or unfinished
         check_absent(model, unless=self.may_replace)
         self.resumed = self._read_checkpoint() if resume and unfinished else None
+        self._has_saved = False
         if resume and not unfinished:
             log.warning("There is no checkpoint for %s, so training starts afresh.", model)
 
@@ -42,9 +43,16 @@ class Destination:
     def files(self) -> list[Path]:
         return [self.model, self.checkpoint, self.tokens]
 
+    def latest_checkpoint(self) -> ModelFile | None:
+        """Also becomes the one to resume from."""
+        if self._has_saved:
+            self.resumed = self._read_checkpoint()
+        return self.resumed
+
     def save_checkpoint(self, checkpoint: ModelFile) -> None:
         try:
             checkpoint.write(self.checkpoint)
+            self._has_saved = True
         except OwnwordError as error:
             # On Windows, a virus scanner or backup tool may have the last one open.
             if not isinstance(error.__cause__, PermissionError):
@@ -59,7 +67,7 @@ class Destination:
         model.write(self.model)
         if finished:
             with explained(f"remove {self.checkpoint}", "the model is saved, so delete it"):
-                self.checkpoint.unlink(missing_ok=True)
+                remove(self.checkpoint)
 
     def _read_checkpoint(self) -> ModelFile:
         try:

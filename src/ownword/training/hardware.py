@@ -1,22 +1,29 @@
 """Choosing the device that trains, setting it up, and finding what it can do."""
 
 import ctypes
+import logging
 import os
 import platform
+import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cache
+from typing import TypeVar
 
 import torch
 
-from ownword.errors import require
+from ownword.errors import OwnwordError, require
 from ownword.networks.cells import CELLS, recur
 from ownword.networks.settings import CellKind
 from ownword.training.launch import launch
 
+Result = TypeVar("Result")
+
 CPU = torch.device("cpu")
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _MMAP_MAX = -1, -3, -4  # from glibc's malloc.h
+
+log = logging.getLogger(__name__)
 
 # oneDNN keeps code and buffers for the last 1,024 shapes. Where batches all differ, that adds up.
 for _capacity in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
@@ -24,7 +31,7 @@ for _capacity in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
 
 
 def device_named(name: str | None) -> torch.device:
-    """By default a GPU if there is one. Processes that train together each take their own."""
+    """By default a GPU if one works. Processes that train together each take their own."""
     gpus = torch.cuda.device_count() if name != "cpu" and torch.cuda.is_available() else 0
     if name == "cpu" or (name in (None, "auto") and not gpus):
         return CPU
@@ -32,13 +39,51 @@ def device_named(name: str | None) -> torch.device:
     require(not number or own.local_processes <= 1, "each process needs a GPU; use --device cuda")
     index = int(number or own.local_rank)
     require(index < gpus, f"PyTorch finds no GPU cuda:{index}; use --device cpu")
-    return torch.device("cuda", index)
+    gpu = torch.device("cuda", index)
+    if fault := _fault_in_a_step(gpu):
+        require(_may_fall_back(name), f"PyTorch cannot train on {gpu}: {fault}; use --device cpu")
+        log.warning("PyTorch cannot train on %s (%s), so the processor is used.", gpu, fault)
+    return CPU if fault else gpu
+
+
+def on_device(name: str | None, work: Callable[[torch.device], Result]) -> Result:
+    """If a GPU that nobody asked for runs out of memory, `work` is called again without it."""
+    device = device_named(name)
+    try:
+        with _isolated(device):
+            return work(device)
+    except RuntimeError as error:  # cuDNN and cuBLAS have their own words for it
+        if device == CPU or not re.search("out of memory|ALLOC(ATION)?_FAILED", str(error)):
+            raise
+    # Only now has the failed run let go of its tensors.
+    torch.cuda.empty_cache()
+    if not _may_fall_back(name):
+        raise OwnwordError(f"{device} ran out of memory; free some of it, or use --device cpu")
+    log.warning("%s ran out of memory, so the processor takes over.", device)
+    with _isolated(CPU):
+        return work(CPU)
+
+
+def _may_fall_back(name: str | None) -> bool:
+    return name in (None, "auto") and launch().processes == 1
+
+
+def _fault_in_a_step(gpu: torch.device) -> str:
+    """PyTorch counts a card as available even if its build has no code for it, or it is full."""
+    try:
+        with torch.random.fork_rng([gpu.index]), torch.enable_grad():
+            layer = torch.nn.LSTM(8, 8, device=gpu)
+            outputs = layer(torch.ones(2, 2, 8, device=gpu))[0][-1]
+            (outputs @ outputs.T).sum().backward()
+            torch.cuda.synchronize(gpu)
+    except RuntimeError as error:
+        return str(error).strip().partition("\n")[0]
+    return ""
 
 
 @contextmanager
-def isolated(device_name: str | None) -> Iterator[torch.device]:
+def _isolated(device: torch.device) -> Iterator[None]:
     """Set PyTorch up for training, and leave the caller's random numbers as they were."""
-    device = device_named(device_name)
     gpus = [device.index] if device.type == "cuda" else []
     with ExitStack() as stack:
         for context in (torch.random.fork_rng(gpus), torch.enable_grad(), _reusing_memory()):
@@ -48,7 +93,7 @@ def isolated(device_name: str | None) -> Iterator[torch.device]:
         # Saturated gates give gradients so small that x86 handles them a hundred times slower.
         torch.set_flush_denormal(True)
         stack.callback(torch.set_flush_denormal, False)
-        yield device
+        yield
 
 
 def making_tensors_on(device: torch.device) -> AbstractContextManager[object]:

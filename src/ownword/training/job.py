@@ -4,9 +4,9 @@ import hashlib
 import os
 import secrets
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from numpy.typing import NDArray
 
@@ -16,6 +16,11 @@ from ownword.output import check_not_an_input
 from ownword.training.destination import START_AGAIN, Destination
 from ownword.training.options import Options
 from ownword.training.settings import Progress
+
+if TYPE_CHECKING:
+    import torch
+
+Result = TypeVar("Result")
 
 _CLOSING_SECONDS = 0.8  # to save and let Python exit
 
@@ -73,6 +78,16 @@ class Job:
     @property
     def deadline(self) -> float | None:
         return self.minutes and self.started + 60 * self.minutes - _CLOSING_SECONDS
+
+    def carry_out(self, work: Callable[["Job", "torch.device"], Result]) -> Result:
+        """If the device has to change on the way, the work goes on from its last checkpoint."""
+        from ownword.training.hardware import on_device
+
+        def attempt(device: "torch.device") -> Result:
+            latest = self.destination and self.destination.latest_checkpoint()
+            return work(replace(self, earlier=latest.description) if latest else self, device)
+
+        return on_device(self.device, attempt)
 
     def notes_on(self, inputs: str, otherwise: str) -> dict[str, Any]:
         """`inputs` is a fingerprint, which must be that of the run to resume."""

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from ownword.errors import require_extra
@@ -54,8 +55,6 @@ def enroll(
     started += time.monotonic() - preparing  # or a slow download would leave no time to learn
     job = Job.checked(options, None, destination, on_progress, started, random_seed())
 
-    from ownword.training.hardware import isolated
     from ownword.voice.run import enrolled
 
-    with isolated(job.device) as place:
-        return enrolled(start, samples, job, place)
+    return job.carry_out(partial(enrolled, start, samples))
