@@ -137,6 +137,16 @@ def test_saving_memory_on_a_long_clip_keeps_the_gradient(voice_path, monkeypatch
     assert (frugal - plain).norm() < 0.1 * plain.norm()
 
 
+def test_the_held_out_clips_are_learnt_in_the_end(base, monkeypatch):
+    """Only they have the accent."""
+    samples = usable_samples(find_clips(spoken(20, shift=1) + spoken(8, seed=50)))
+    monkeypatch.setattr("ownword.voice.run.divided", lambda _: (samples[:20], samples[20:]))
+    monkeypatch.setattr("ownword.voice.run._LAST_RATE", 3e-3)  # the tiny base is slow to move
+    voice = ownword.enroll(spoken(3), base=base, seed=0)
+    after = voice.evaluate((sample.sound, sample.text) for sample in samples[20:])
+    assert after.wer < 0.8 * voice.enrolment.wer_after
+
+
 def test_recent_clips_are_heard_most(base):
     days = [datetime(2026, 1, 1) + timedelta(days=60 * month) for month in range(4)]
     words = dict(zip(["red", "green", "blue", "black"], days, strict=True))
@@ -149,14 +159,16 @@ def test_recent_clips_are_heard_most(base):
     assert all(step[-1].is_ordinary for step in steps)
 
 
-def test_dates_help_with_speech_that_has_changed(base):
-    """By the last period, each word is about as near the next one as its own first sound."""
+def test_dates_help_with_speech_that_has_changed(base, monkeypatch):
+    """A year ago, two of the words sounded like each other."""
+    monkeypatch.setattr("ownword.voice.run._RATE", 4e-3)  # the tiny base is slow to move
+    swapped = {"red": "blue", "blue": "red"}
     dated = [
-        (*clip, datetime(2026, 1 + 3 * period, 1))
-        for period, shift in enumerate([1.0, 1.15, 1.3, 1.5])
-        for clip in spoken(20, shift, seed=100 * period)
+        (sound, " ".join(swapped.get(word, word) for word in text.split()), datetime(2025, 1, 1))
+        for sound, text in spoken(80, shift=1)
     ]
-    today = spoken(60, 1.5, seed=900)
+    dated += [(*clip, datetime(2026, 1, 1)) for clip in spoken(40, shift=1, seed=100)]
+    today = spoken(60, shift=1, seed=900)
     with_dates, without = (
         ownword.enroll(clips, base=base, seed=0).evaluate(today).errors
         for clips in (dated, [clip[:2] for clip in dated])

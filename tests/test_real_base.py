@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from test_docs import run_examples
 import ownword
 from ownword.inputs.audio import read_sound
 from ownword.inputs.mel import RATE
-from ownword.voice.base import DownloadError
+from ownword.voice.download import DownloadError
 
 pytestmark = pytest.mark.real_base
 
@@ -56,6 +57,25 @@ def test_long_pauses_lose_no_words(published, ordinary):
     starts = np.array([word.start for word in transcript.words])
     for start in np.cumsum([0, *map(len, parts[:-1])]) / RATE:
         assert np.abs(starts - start).min() < 0.5
+
+
+def test_speech_that_breaks_off_is_never_lost(published, ordinary):
+    chance, cuts = np.random.default_rng(0), []
+    for audio, _ in ordinary:
+        sound = read_sound(audio, 9)
+        for pause, noise in product([0.3, 1, 3], [0, 3e-4, 3e-3]):
+            cut = np.pad(
+                sound[: int(len(sound) * chance.uniform(0.5, 0.8))], (0, int(pause * RATE))
+            )
+            cuts.append(cut + noise * chance.standard_normal(len(cut)))
+    transcripts = list(published.transcripts(cuts))
+    assert all(each.text or each.unclear for each in transcripts)
+    assert sum(not each.text for each in transcripts) <= 0.01 * len(cuts)
+
+
+def test_a_short_yes_is_not_taken_for_a_noise(published):
+    spoken = [espeak("yes", "-v", voice) for voice in ("en-us", "en-gb", "en-us+f3", "en-gb+m3")]
+    assert all(published.transcribe(spoken))
 
 
 def test_a_list_brings_out_names(published):

@@ -18,7 +18,6 @@ import ownword
 from ownword import OwnwordError
 from ownword.inputs import decoding, text
 from ownword.inputs.audio import read_sound, recordings_among, stream_sound
-from ownword.inputs.dates import date_in
 from ownword.inputs.examples import read_examples
 from ownword.inputs.recordings import find_clips, holds_recordings
 from ownword.inputs.text import gather, read_text
@@ -161,12 +160,6 @@ def test_a_table_is_not_misread(tmp_path, name, content, cause):
 def test_a_table_of_everyones_messages_is_not_taken_for_one_persons(tmp_path):
     with pytest.raises(OwnwordError, match="is a table"):
         ownword.personalize(save_table(tmp_path / "a.csv", ["sender", "text"], [("a", "b")]))
-
-
-def test_a_year_after_the_day_is_not_joined_to_the_time():
-    for name in ("Recording 14-03-2026 10.15.00", "14.03.2026 10-15", "03-04-2026-11-05-10"):
-        assert date_in(name) is None
-    assert date_in("take 12_2026-03-14 10.15").day == 14
 
 
 def test_audacitys_labels_are_a_text_and_unlisted_recordings_are_noticed(tmp_path, caplog):

@@ -6,7 +6,7 @@ import pytest
 from speech import save_clips, save_wav, texts, whistled
 
 from ownword import OwnwordError
-from ownword.inputs.dates import date_in, dates_of
+from ownword.inputs.dates import dates_of
 from ownword.inputs.mel import RATE
 from ownword.inputs.recordings import find_clips
 from ownword.voice.samples import divided, usable_samples
@@ -99,11 +99,11 @@ def test_an_unclear_table_is_refused(folder, table, message):
         find_clips(folder, dated=True)
 
 
-def test_dates_come_from_a_column_or_a_name(folder):
+def test_dates_come_from_a_column(folder):
     rows = ["a.wav,a,2026-03-04 10:30", "b.wav,b,2026/3/5", "2026-03-06/c.wav,c,", "1234-56-78,d,"]
     (folder / "metadata.csv").write_text("\n".join(["file_name,text,date", *rows]))
-    days = [datetime(2026, 3, *rest, tzinfo=UTC) for rest in [(4, 10, 30), (5,), (6,)]]
-    assert [clip.date for clip in find_clips(folder, dated=True)] == [*days, None]
+    days = [datetime(2026, 3, *rest, tzinfo=UTC) for rest in [(4, 10, 30), (5,)]]
+    assert [clip.date for clip in find_clips(folder, dated=True)] == [*days, None, None]
 
 
 @pytest.mark.parametrize(
@@ -120,11 +120,10 @@ def test_a_spreadsheets_dates_are_read_when_the_column_settles_their_order(cells
     assert dates_of([*cells, ""], "a table") == [*days, None]
 
 
-@pytest.mark.parametrize(
-    "name", ["20260301_101500.m4a", "PTT-20260301-WA01.opus", "a_2026_3_1.wav", "2026-03/12.wav"]
-)
-def test_dates_in_the_names_that_phones_and_people_give(name):
-    assert date_in(name) == datetime(2026, 3, 1, tzinfo=UTC)
+def test_a_number_in_a_name_is_never_taken_for_a_date(tmp_path):
+    for name in ("common_voice_en_20301105", "2026-03/12"):
+        save_wav(tmp_path / f"{name}.wav", whistled("red")).with_suffix(".txt").write_text("red")
+    assert [clip.date for clip in find_clips(tmp_path, dated=True)] == [None, None]
 
 
 def test_quotation_marks_between_tabs_are_text(folder):
@@ -158,6 +157,8 @@ def test_the_newest_clips_are_both_learnt_and_held_out():
     assert [sample.date.month for sample in held_out] == [4] * 5 + [3]
     assert sum(sample.date.month == 4 for sample in learnt) == 5
     assert len(learnt) == 34
+    given.append((whistled("blue"), "blue", datetime(2026, 9, 1)))
+    assert "blue" in [sample.text for sample in divided(usable_samples(find_clips(given)))[0]]
 
 
 @pytest.mark.parametrize(

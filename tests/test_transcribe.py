@@ -1,19 +1,20 @@
 import json
 import shutil
 import tracemalloc
+import wave
 
 import av
 import numpy as np
 import pytest
 from conftest import run
-from speech import save_clips, save_wav, texts, tiny_parakeet, whistled, written
+from speech import hummed, save_clips, save_wav, texts, tiny_parakeet, whistled, written
 
 import ownword
 from ownword import OwnwordError
 from ownword.inputs.audio import read_sound
 from ownword.inputs.mel import RATE
-from ownword.voice.pauses import pieces_of
-from ownword.voice.recogniser import _is_noise
+from ownword.voice.pauses import pieces_of, speech_in
+from ownword.voice.recogniser import Recogniser, Span, Word, _is_noise
 from ownword.voice.search import Token
 from ownword.voice.steering import Steering
 
@@ -73,8 +74,52 @@ def test_silence_and_steady_noise_give_no_words(base):
 )
 def test_a_doubtful_filler_alone_is_taken_for_a_noise(pieces, chance, is_noise):
     tokens = [Token(piece, 0, 1, np.log(chance)) for piece in pieces] + [Token(".", 1, 1, -3)]
-    assert _is_noise(tokens, None) == is_noise
-    assert _is_noise(tokens, Steering(["yeah"], lambda _: 5).score) == (not pieces)
+    beep = speech_in(whistled("green"))
+    assert _is_noise(tokens, beep, None) == is_noise
+    assert _is_noise(tokens, beep, Steering(["yeah"], lambda _: 5).score) == (not pieces)
+    assert _is_noise(tokens, speech_in(hummed(0.2)), None) == (not pieces)
+
+
+def test_sound_that_gives_no_words_is_heard_again_and_then_pointed_out(base, monkeypatch, caplog):
+    sound, tries = np.r_[hummed(0.5), whistled("red")], []
+
+    def deaf_to_humming(_, speeches, *__):
+        tries.extend(len(speech.sound) / RATE for speech in speeches)
+        return {each: [Word("Red.", 1.6, 1.8)] * (each.seconds(999) > 1.6) for each in speeches}
+
+    monkeypatch.setattr(Recogniser, "_words_in", deaf_to_humming)
+    (transcript,) = base.transcripts([sound])
+    assert transcript.unclear == [Span(pytest.approx(0.5, abs=0.1), pytest.approx(1, abs=0.1))]
+    assert tries[1:] == [pytest.approx(0.8, abs=0.1)]  # with the quiet before it, and none after
+    assert base.transcribe(sound) == "Red."
+    assert "No words could be made out in the recording from 0.5 to 1.0 s" in caplog.text
+
+
+def test_an_inverted_channel_cancels_nothing(tmp_path):
+    sound = whistled(TEXT)
+    with wave.open(str(tmp_path / "a.wav"), "wb") as file:
+        file.setparams((2, 2, RATE, 0, "NONE", ""))
+        file.writeframes((np.c_[sound, -sound] * 32767).astype("<i2").tobytes())
+    np.testing.assert_allclose(read_sound(tmp_path / "a.wav", 9), sound, atol=1e-3)
+
+
+@pytest.mark.parametrize("stated", [0, 9000, None])
+def test_a_wav_is_read_to_the_end_of_its_sound_and_no_further(tmp_path, stated):
+    sound = whistled(TEXT)
+    wav = save_wav(tmp_path / "a.wav", sound).read_bytes()
+    tags = b"LIST" + (4000).to_bytes(4, "little") + b"INFO" + bytes(3996)
+    wav = wav + tags if stated is None else wav[:40] + stated.to_bytes(4, "little") + wav[44:]
+    np.testing.assert_allclose(read_sound(wav, 9), sound, atol=1e-3)
+
+
+def test_every_track_is_heard(base, tmp_path):
+    with av.open(tmp_path / "a.mkv", "w") as file:
+        tracks = [file.add_stream("flac", RATE, layout="mono") for _ in range(2)]
+        for track, sound in zip(tracks, [np.zeros(900, np.float32), whistled(TEXT)], strict=True):
+            frame = av.AudioFrame.from_ndarray(sound[None], "flt", "mono")
+            frame.rate, frame.pts = RATE, 0
+            file.mux(track.encode(frame) + track.encode(None))
+    np.testing.assert_allclose(read_sound(tmp_path / "a.mkv", 9), whistled(TEXT) / 2, atol=1e-3)
 
 
 def test_long_pauses_are_shortened_and_times_are_kept(base):
@@ -222,7 +267,7 @@ def test_a_base_is_converted_once_and_again_if_that_is_damaged(tmp_path, monkeyp
     voice.save(tmp_path / "voice")
     assert ownword.load(tmp_path / "voice").base.recogniser is voice.base.recogniser
     del voice
-    (converted,) = (tmp_path / "cache").iterdir()
+    (converted,) = (tmp_path / "cache").glob("*.ownword")
     converted.write_bytes(converted.read_bytes()[:-9])
     assert ownword.load_voice(recogniser=tmp_path / "base").transcribe(whistled(TEXT)) == heard
     assert "being made again" in caplog.text

@@ -1,4 +1,4 @@
-"""Dates, in a table's column or in a file's name."""
+"""Dates in a table's column. A file's name is never taken for one, as any number may be in it."""
 
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -8,22 +8,8 @@ import regex
 from ownword.errors import OwnwordError
 
 _YEAR = r"(?:19|20)\d\d"
-_NOT_LAST = r"(?<!\d|(?<!\d)\d\d?(?:-\d\d?-|\.\d\d?\.|_\d\d?_))"  # or a time would pass for the day
-_YEAR_FIRST = [
-    *(
-        regex.compile(rf"{_NOT_LAST}({_YEAR}){by}(\d\d?){by}(\d\d?)(?!\d)")
-        for by in ("[-._ ]", "/")
-    ),
-    regex.compile(rf"(?<!\d)({_YEAR})(\d\d)(\d\d)(?:\d{{6}})?(?!\d)"),  # as phones name recordings
-    regex.compile(rf"(?<![^/])({_YEAR})-(\d\d)()/"),  # a month's folder
-]
+_YEAR_FIRST = regex.compile(rf"({_YEAR})[-/. ](\d\d?)[-/. ](\d\d?)(?!\d)")
 _YEAR_LAST = regex.compile(rf"(\d\d?)[-/.](\d\d?)[-/.]({_YEAR}|\d\d)(?![-/.\d])")
-
-
-def date_in(name: str) -> datetime | None:
-    """Only with the year first, as day and month cannot otherwise be told apart."""
-    found = (parts for pattern in _YEAR_FIRST for parts in reversed(pattern.findall(name)))
-    return next(filter(None, (_day(year, month, day or "1") for year, month, day in found)), None)
 
 
 def dates_of(cells: list[str], source: str) -> list[datetime | None]:
@@ -50,7 +36,8 @@ def _date(cell: str, day_first: bool) -> datetime | None:
         with suppress(ValueError):
             return datetime.strptime(regex.sub(r"[-, ]+", " ", cell), form).replace(tzinfo=UTC)
     if not (parts := _YEAR_LAST.match(cell)):
-        return date_in(cell)
+        parts = _YEAR_FIRST.match(cell)
+        return _day(*parts.groups()) if parts else None
     first, second, year = parts.groups()
     day, month = (first, second) if day_first or f"{first}." in cell[:3] else (second, first)
     return _day(year if len(year) == 4 else f"20{year}", month, day)

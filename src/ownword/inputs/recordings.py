@@ -14,7 +14,7 @@ from typing import Any
 
 from ownword.errors import OwnwordError, require
 from ownword.inputs.audio import Audio, is_recording, recordings_within
-from ownword.inputs.dates import date_in, dates_of
+from ownword.inputs.dates import dates_of
 from ownword.inputs.decoding import NotTextError
 from ownword.inputs.spreadsheets import SUFFIXES
 from ownword.inputs.table import Choice, Column, Row, Table, choices_of
@@ -115,7 +115,7 @@ def listed_clips(table: Path, rows: list[Row], *, dated: bool = False) -> Iterat
     dates = dates_of([row.cells.get("date", "") if dated else "" for row in rows], str(table))
     for row, name, path, date in zip(rows, names, _paths(table.parent, names), dates, strict=True):
         place, text = f"{table}, line {row.line}", one_line(row.cells["text"])
-        yield Clip(str(path) if name else place, path, text, date or date_in(name), table)
+        yield Clip(str(path) if name else place, path, text, date, table)
 
 
 def _paths(folder: Path, names: list[str]) -> list[Path]:
@@ -167,7 +167,7 @@ def _beside(folder: Path) -> Iterator[Clip]:
         except NotTextError as error:
             log.warning("Skipped: %s", error)
             continue
-        yield Clip(str(path), path, text, date_in(path.relative_to(folder).as_posix()), file)
+        yield Clip(str(path), path, text, None, file)
 
 
 def _given(recordings: Any) -> Iterator[Clip]:

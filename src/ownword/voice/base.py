@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import shutil
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +15,9 @@ from platformdirs import user_cache_path
 from ownword.errors import OwnwordError, explained, require, require_extra
 from ownword.inputs.text import PathLike
 from ownword.modelfile import ModelFile
+from ownword.output import DRAFTS, remove
 from ownword.runtime.quantize import AFTER_SILU, ANY, Rounding
+from ownword.voice.download import Report, download
 from ownword.voice.parakeet import FILES, open_checkpoint
 from ownword.voice.recogniser import Recogniser
 
@@ -34,10 +37,7 @@ class Identity:
 
 PUBLISHED = Identity("nvidia/parakeet-tdt-0.6b-v3", "f5f3cab14b8a5cf9")
 REVISION = "541d1f99c6b0c3cd0b11a95167540bb8edefd82b"
-
-
-class DownloadError(OwnwordError):
-    """The published recogniser could not be fetched."""
+_DOWNLOAD = f"download-{REVISION}"  # a folder in the cache, until it has been converted
 
 
 @dataclass(frozen=True)
@@ -74,13 +74,27 @@ class Base:
             return ModelFile.read(self._path, KIND)
         except OwnwordError:
             log.warning("%s is damaged, so it is being made again.", self._path)
-            self._convert()
+            with explained(f"remove {self._path}", "delete it"):
+                remove(self._path)
+            self.prepare()
             return ModelFile.read(self._path, KIND)
 
-    def prepare(self) -> None:
-        """Download and convert it, unless that has been done."""
-        if not self.is_prepared:
-            self._convert()
+    def prepare(self, report: Report | None = None) -> None:
+        """Download and convert it, unless that has been done. `report` follows the download."""
+        if self.is_prepared:
+            return
+        require_extra("voice", "torch", "huggingface_hub")
+        from filelock import FileLock
+
+        cache = self._path.parent
+        with (
+            explained(f"write in {cache}", "set OWNWORD_CACHE to a writable folder with room"),
+            FileLock(cache / ".preparing.lock"),
+        ):
+            for draft in list(cache.glob(DRAFTS)):  # of a conversion that was cancelled
+                remove(draft)
+            if not self.is_prepared:  # by another program, meanwhile
+                self._convert(report)
 
     @property
     def is_prepared(self) -> bool:
@@ -88,46 +102,32 @@ class Base:
 
     @property
     def _path(self) -> Path:
-        cache = os.environ.get("OWNWORD_CACHE") or user_cache_path("ownword", appauthor=False)
-        return Path(cache, f"recogniser-{self.identity.fingerprint}-{_CONVERSION}.ownword")
+        return _cache() / f"recogniser-{self.identity.fingerprint}-{_CONVERSION}.ownword"
 
-    def _convert(self) -> None:
-        require_extra("voice", "torch", "huggingface_hub")
-        with explained(f"make {self._path.parent}", "set OWNWORD_CACHE to a writable folder"):
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-        checkpoint = open_checkpoint(self.folder or self._download())
+    def _convert(self, report: Report | None) -> None:
+        require(
+            self.folder or self.identity == PUBLISHED,
+            f"the voice was made for {self.identity.name}; name its folder with --recogniser",
+        )
+        checkpoint = open_checkpoint(folder := self.folder or published_checkpoint(report))
         is_whole = checkpoint.fingerprint == self.identity.fingerprint
-        require(is_whole, f"the copy of {self.identity.name} is damaged; delete it and try again")
+        require(is_whole, f"{folder} is damaged; delete it and try again")
         log.info("Preparing %s for this computer. This happens once.", self.identity.name)
 
         from ownword.voice.convert import converted
 
         converted(checkpoint).write(self._path)
-
-    def _download(self) -> Path:
-        require(
-            self.identity == PUBLISHED,
-            f"the voice was made for {self.identity.name}; name its folder with --recogniser",
-        )
-        return download()
+        if not self.folder:
+            shutil.rmtree(_cache() / _DOWNLOAD, ignore_errors=True)
 
 
-def download() -> Path:
-    """The folder of the published checkpoint, in the Hugging Face client's cache."""
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import snapshot_download
-
+def published_checkpoint(report: Report | None = None) -> Path:
     log.info("Fetching %s (2.5 GB) from Hugging Face. This happens once.", PUBLISHED.name)
-    try:
-        return Path(
-            snapshot_download(PUBLISHED.name, revision=REVISION, allow_patterns=FILES, token=False)
-        )
-    except Exception as error:  # the client passes on those of several network libraries
-        cause = str(error).strip().partition("\n")[0]
-        raise DownloadError(
-            f"cannot download {PUBLISHED.name}: {cause}; try again, or name a copy of it with "
-            "--recogniser"
-        ) from error
+    return download(PUBLISHED.name, REVISION, FILES, _cache() / _DOWNLOAD, report)
+
+
+def _cache() -> Path:
+    return Path(os.environ.get("OWNWORD_CACHE") or user_cache_path("ownword", appauthor=False))
 
 
 def rounding_of(weight: str) -> Rounding | None:

@@ -28,16 +28,25 @@ class Example:
 class Lessons:
     """A step's examples depend only on the seed and the step, so a resumed run is exact."""
 
-    def __init__(self, samples: list[Sample], speller: Speller, bands: int, seed: int) -> None:
+    def __init__(
+        self,
+        samples: list[Sample],
+        speller: Speller,
+        bands: int,
+        seed: int,
+        favour: Floats | None = None,
+    ) -> None:
+        """`favour` is each clip's chance of being in a pass; by default, that goes by its age."""
         self._speller, self._bands, self._seed = speller, bands, seed
         self._samples, self._ordinary = samples, _ordinary_speech()
         some = np.concatenate([sound for sound, _ in self._ordinary[:30]])
         self._usual = mel_power(some, bands).mean(axis=0)
-        self._favour, self._batches = _favour(samples), list[list[Sample]]()
+        self._favour = favour_by_age(samples) if favour is None else favour
+        self._batches: list[list[Sample]] = []
         self._passes = 0
         self._add_pass()
         # Little speech is gone over many times, and much speech once or twice.
-        batches = len(self._batches)
+        self.steps_a_pass = batches = len(self._batches)
         self.enough_steps = round(max(_FEWEST_STEPS, 18 * math.sqrt(batches), 1.5 * batches))
 
     def __getitem__(self, step: int) -> list[Example]:
@@ -60,7 +69,6 @@ class Lessons:
         return examples
 
     def _add_pass(self) -> None:
-        """The newest clips are in every pass, and older ones in fewer."""
         chance = np.random.default_rng([self._seed, self._passes, 1])
         self._passes += 1
         (chosen,) = np.nonzero(chance.random(len(self._samples)) < self._favour)
@@ -72,7 +80,7 @@ class Lessons:
         self._batches += batches
 
 
-def _favour(samples: list[Sample]) -> Floats:
+def favour_by_age(samples: list[Sample]) -> Floats:
     """1 for the newest. Among dated clips, one without a date counts as the oldest."""
     days = [sample.date and sample.date.timestamp() / 86_400 for sample in samples]
     known = [day for day in days if day] or [0.0]

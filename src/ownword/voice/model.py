@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
-from itertools import groupby
+from itertools import groupby, tee
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, Self, overload
@@ -12,7 +12,7 @@ from typing import Any, Self, overload
 import numpy as np
 
 from ownword.errors import OwnwordError, require_extra
-from ownword.inputs.audio import Audio, stream_sound
+from ownword.inputs.audio import Audio, name_of, stream_sound
 from ownword.inputs.recordings import Recordings, find_clips
 from ownword.inputs.table import Choice
 from ownword.inputs.text import PathLike
@@ -22,7 +22,7 @@ from ownword.training.settings import Check
 from ownword.voice.base import Base, Identity
 from ownword.voice.evaluation import WordErrors, word_errors
 from ownword.voice.pauses import Speech, pieces_of
-from ownword.voice.recogniser import Word
+from ownword.voice.recogniser import Span, Word
 from ownword.voice.report import EnrolmentReport
 from ownword.voice.steering import Steering, Words
 
@@ -35,6 +35,13 @@ log = logging.getLogger(__name__)
 class Transcript:
     text: str
     words: list[Word]
+    unclear: list[Span] = field(default_factory=list)  # sound in which no word was made out
+
+    def warn_if_unclear(self, audio: Audio) -> None:
+        if self.unclear:
+            times = ", ".join(f"{span.start:.1f} to {span.end:.1f} s" for span in self.unclear[:5])
+            more = ", and elsewhere" * (len(self.unclear) > 5)
+            log.warning(f"No words could be made out in {name_of(audio)} from {times}{more}.")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,10 +65,11 @@ class Voice(Saved):
         """
         if isinstance(audio, str | os.PathLike | bytes | np.ndarray):
             return self.transcribe([audio], words=words)[0]
-        texts = []
-        for result in self.transcripts(audio, words=words):
+        texts, (recordings, same) = [], tee(audio)
+        for result, recording in zip(self.transcripts(recordings, words=words), same, strict=True):
             if isinstance(result, OwnwordError):
                 raise result
+            result.warn_if_unclear(recording)
             texts.append(result.text)
         return texts
 
@@ -83,12 +91,17 @@ class Voice(Saved):
 
         heard = recogniser.hear(pieces(), self.adapters, steering.score if steering else None)
         for index, parts in groupby(heard, itemgetter(0)):
+            both = [each for _, part in parts for each in part]
             found = [
                 replace(word, text=steering.spelt(word.text)) if steering else word
-                for _, part in parts
-                for word in part
+                for word in both
+                if isinstance(word, Word)
             ]
-            yield failures.get(index) or Transcript(" ".join(word.text for word in found), found)
+            text, unclear = (
+                " ".join(w.text for w in found),
+                [s for s in both if isinstance(s, Span)],
+            )
+            yield failures.get(index) or Transcript(text, found, unclear)
 
     def evaluate(
         self,

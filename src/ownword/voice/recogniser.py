@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
+from operator import attrgetter
 from typing import TypeVar
 
 import numpy as np
@@ -15,15 +17,18 @@ from ownword.networks.settings import TransducerShape
 from ownword.runtime.sequences import on_all_cores
 from ownword.runtime.session import open_session
 from ownword.runtime.stepper import Floats, Stepper
-from ownword.voice.pauses import Speech
+from ownword.voice.pauses import Speech, voiced_seconds
 from ownword.voice.search import Scorer, Search, Token
 
 FRAMES_A_STEP = 8
 _STEPS_AT_ONCE = 512  # enough to be worth each trip through the weights
 _STEPS_IN_HAND = 4096
-# What the base makes of a knock or a puff of air. Alone, each is believed only if this likely.
+# What the base makes of a knock or a puff of air. Alone and unvoiced, each must be this likely.
 _LEAST_CHANCE = dict.fromkeys(["yeah", "oh", "ah", "uh", "um", "mm", "hmm", "mm-hmm"], 0.6)
 _LEAST_CHANCE |= dict.fromkeys(["okay", "thank you"], 0.35)
+_VOICED_WORD, _VOICED_PHRASE = 0.08, 0.25  # seconds, at least
+_WHISPERED_PHRASE = 70  # frames, at least
+_EARLY, _LATE = 0.25, 0.1  # seconds by which a word's start may miss its sound
 _MARKS = " .,?!"
 
 Item = TypeVar("Item")
@@ -33,6 +38,12 @@ Piece = tuple[int, Speech | None]  # with the number of its recording
 @dataclass(frozen=True)
 class Word:
     text: str
+    start: float  # seconds into the recording
+    end: float
+
+
+@dataclass(frozen=True)
+class Span:
     start: float  # seconds into the recording
     end: float
 
@@ -55,19 +66,24 @@ class Recogniser:
 
     def hear(
         self, pieces: Iterable[Piece], adapters: Arrays, scorer: Scorer | None
-    ) -> Iterator[tuple[int, list[Word]]]:
-        """The words of each numbered piece, in order. Only a few batches are held at a time."""
+    ) -> Iterator[tuple[int, list[Word | Span]]]:
+        """Each numbered piece's words, and spans of sound that gave none, in order.
+
+        The base may write nothing at all for speech that breaks off and is followed by quiet,
+        whatever the noise in it. So such speech is heard again, ending where it broke off.
+        """
         for run in _runs(pieces, lambda piece: _steps(piece[1]), _STEPS_IN_HAND):
-            # Attention pads each clip to the longest, so those of like length go together.
-            by_length = sorted((speech for _, speech in run if speech), key=_steps)
-            words: dict[Speech | None, list[Word]] = {None: []}
-            for batch in _runs(by_length, _steps, _STEPS_AT_ONCE):
-                encoded = self.encode([speech.sound for speech in batch], adapters)
-                # A scorer spends its time in Python, where threads would only take turns.
-                each = map if scorer else on_all_cores
-                found = each(partial(self._best, scorer=scorer), encoded)
-                words |= zip(batch, map(_words, found, batch), strict=True)
-            yield from ((number, words[speech]) for number, speech in run)
+            first = self._words_in([speech for _, speech in run if speech], adapters, scorer)
+            missed = {speech: _unheard(speech, words) for speech, words in first.items()}
+            second = self._words_in(
+                [*filter(_may_be_speech, chain(*missed.values()))], adapters, scorer
+            )
+            for number, speech in run:
+                heard: list[Word | Span] = [*first[speech]] if speech else []
+                for part in missed[speech] if speech else []:
+                    start, end = part.bursts()[0].start, len(part.frames)
+                    heard += second.get(part) or [Span(part.seconds(start), part.seconds(end))]
+                yield number, sorted(heard, key=attrgetter("start"))
 
     def encode(self, sounds: list[Sound], adapters: Arrays) -> list[Floats]:
         """(steps, hidden) for each. Without adapters, as the base hears them."""
@@ -99,9 +115,21 @@ class Recogniser:
             predicted, state = self._predictor.read([token], state)
         return nats
 
-    def _best(self, encoded: Floats, scorer: Scorer | None) -> Sequence[Token]:
-        tokens = Search(self._predictor, self._odds, self._spellings, scorer).best(encoded)
-        return () if _is_noise(tokens, scorer) else tokens
+    def _words_in(
+        self, speeches: list[Speech], adapters: Arrays, scorer: Scorer | None
+    ) -> dict[Speech, list[Word]]:
+        def best(encoded: Floats) -> Sequence[Token]:
+            return Search(self._predictor, self._odds, self._spellings, scorer).best(encoded)
+
+        words = {}
+        # Attention pads each clip to the longest, so those of like length go together.
+        for batch in _runs(sorted(speeches, key=_steps), _steps, _STEPS_AT_ONCE):
+            encoded = self.encode([speech.sound for speech in batch], adapters)
+            # A scorer spends its time in Python, where threads would only take turns.
+            found = map(best, encoded) if scorer else on_all_cores(best, encoded)
+            for speech, tokens in zip(batch, found, strict=True):
+                words[speech] = [] if _is_noise(tokens, speech, scorer) else _words(tokens, speech)
+        return words
 
     def _odds(self, encoded: Floats, predicted: Floats) -> tuple[Floats, Floats]:
         tokens, durations = self._joint.run(None, {"encoded": encoded, "predicted": predicted})
@@ -126,13 +154,30 @@ def _runs(items: Iterable[Item], size: Callable[[Item], float], most: int) -> It
         yield run
 
 
-def _is_noise(tokens: Sequence[Token], scorer: Scorer | None) -> bool:
+def _unheard(speech: Speech, words: list[Word]) -> list[Speech]:
+    """Each burst in which no word begins. Where others gave words, only a voiced one counts."""
+
+    def is_heard(burst: range) -> bool:
+        start, end = speech.seconds(burst.start) - _EARLY, speech.seconds(burst[-1]) + _LATE
+        return any(start <= word.start <= end for word in words)
+
+    parts = [speech.ending_with(burst) for burst in speech.bursts() if not is_heard(burst)]
+    return [part for part in parts if not words or voiced_seconds(part.sound) >= _VOICED_PHRASE]
+
+
+def _may_be_speech(part: Speech) -> bool:
+    """Given a second try, the base would find a word in some knocks."""
+    return part.is_loud.sum() > _WHISPERED_PHRASE or voiced_seconds(part.sound) >= _VOICED_WORD
+
+
+def _is_noise(tokens: Sequence[Token], speech: Speech, scorer: Scorer | None) -> bool:
     said = "".join(token.text for token in tokens).lower().strip(_MARKS)
     if said not in _LEAST_CHANCE:
         return not said
     logprob = sum(token.logprob for token in tokens if token.text.strip(_MARKS))
     bonus = max(scorer(f"{said}\n"), 0) if scorer else 0
-    return bool(np.exp(logprob + bonus) < _LEAST_CHANCE[said])
+    is_doubtful = np.exp(logprob + bonus) < _LEAST_CHANCE[said]
+    return bool(is_doubtful and voiced_seconds(speech.sound) < _VOICED_WORD)
 
 
 def _words(tokens: Iterable[Token], speech: Speech) -> list[Word]:

@@ -4,7 +4,7 @@ import re
 from difflib import SequenceMatcher
 
 from ownword.inputs.words import fold, words_of
-from ownword.voice.model import Voice
+from ownword.voice.model import Transcript, Voice
 from ownword.voice.samples import Sample
 
 
@@ -16,8 +16,9 @@ class Speller:
     def restyled(self, samples: list[Sample]) -> list[list[int]]:
         """A clip is heard when it is first wanted, as a short run may never get to it."""
         new = [sample for sample in samples if sample not in self._restyled]
-        texts = self._voice.transcribe(sample.sound for sample in new)
-        for sample, heard in zip(new, texts, strict=True):
+        results = self._voice.transcripts(sample.sound for sample in new)
+        for sample, result in zip(new, results, strict=True):
+            heard = result.text if isinstance(result, Transcript) else ""
             self._restyled[sample] = self.tokens(in_style(sample.text, heard))
         return [self._restyled[sample] for sample in samples]
 

@@ -16,7 +16,7 @@ _RARE = 24.0  # nats of surprise
 _MOST_WORDS = 5000
 _TRUST, _FOR_A_WORD = 0.2, 1.3  # in a language model; and nats, so that fewer words are no better
 _REMEMBERED = 16_384
-_PLAIN_WORD = re.compile(r"[a-z0-9]+(?:'[a-z0-9]+)*")  # the base writes no other letters
+_PLAIN_WORD = re.compile(r"[a-z0-9]+(?:(?:'|(?<=\d)[.,:/](?=\d))[a-z0-9]+)*")  # WORD, quicker
 
 # The nats for some folded words, given whether the last has ended and whether the text has.
 _Score = Callable[[tuple[str, ...], bool, bool], float]

@@ -1,0 +1,83 @@
+"""Fetching a model's files from Hugging Face, going on from wherever an earlier try stopped.
+
+The client's own downloads start again from nothing, and one that is killed leaves its part behind.
+"""
+
+import hashlib
+import logging
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from ownword.errors import OwnwordError
+from ownword.output import move, remove
+
+Report = Callable[[float], None]  # the share of a file that is here
+
+_LARGE = 50_000_000  # bytes; the progress of smaller files is not worth reporting
+
+log = logging.getLogger(__name__)
+
+
+class DownloadError(OwnwordError):
+    """A published model could not be fetched."""
+
+
+def download(
+    name: str, revision: str, files: list[str], folder: Path, report: Report | None = None
+) -> Path:
+    """The folder that has the files: the client's cache if it has them all, or else this one."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub import hf_hub_url, try_to_load_from_cache
+
+    cached = [try_to_load_from_cache(name, file, revision=revision) for file in files]
+    if all(isinstance(path, str) for path in cached):
+        return Path(str(cached[0])).parent
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for file in files:
+            if not (folder / file).exists():
+                _fetch(
+                    hf_hub_url(name, file, revision=revision), folder / file, report or _Tenths()
+                )
+    except Exception as error:  # the client passes on those of several network libraries
+        cause = str(error).strip().partition("\n")[0]
+        raise DownloadError(
+            f"cannot download {name}: {cause}; try again, which goes on from there, or name a copy "
+            "of it with --recogniser"
+        ) from error
+    return folder
+
+
+def _fetch(url: str, path: Path, report: Report) -> None:
+    from huggingface_hub import constants, get_hf_file_metadata, get_session
+
+    about, part = get_hf_file_metadata(url, token=False), path.with_name(path.name + ".part")
+    size = about.size or 0
+    with part.open("ab") as file:
+        if not 0 < file.tell() == size:
+            headers = {"Range": f"bytes={file.tell()}-"} if 0 < file.tell() < size else {}
+            timeout, client = constants.HF_HUB_DOWNLOAD_TIMEOUT, get_session()  # follows redirects
+            with client.stream("GET", url, headers=headers, timeout=timeout) as response:
+                if response.raise_for_status().status_code != 206:  # so it is sending the whole
+                    file.seek(file.truncate(0))
+                for block in response.iter_bytes():
+                    file.write(block)
+                    if size > _LARGE:
+                        report(file.tell() / size)
+    with part.open("rb") as whole:
+        has_digest = len(about.etag or "") == 64  # a large file's tag is its SHA-256
+        is_sound = not has_digest or hashlib.file_digest(whole, "sha256").hexdigest() == about.etag
+    if not is_sound:
+        remove(part)
+        raise OwnwordError(f"{path.name} arrived damaged")
+    move(part, path)
+
+
+class _Tenths:
+    told = 0
+
+    def __call__(self, share: float) -> None:
+        if (tenths := int(10 * share)) > self.told:
+            self.told = tenths
+            log.info("Fetched %d%%.", 10 * tenths)
