@@ -11,8 +11,8 @@ from conftest import COMMAND
 
 
 class Server:
-    def __init__(self, *arguments, env=None, command=COMMAND):
-        self.command = [*command, "serve", "--no-browser", *map(str, arguments)]
+    def __init__(self, *arguments, env=None, command=COMMAND, browser=False):
+        self.command = [*command, "serve", *["--no-browser"] * (not browser), *map(str, arguments)]
         self.env, self.port = os.environ | (env or {}), 0
         self.start()
 

@@ -6,6 +6,8 @@ import sys
 import pytest
 from conftest import COMMAND, run, sentences
 
+from ownword.output import write_atomically
+
 
 def test_train_needs_only_a_file_and_explains_itself(tmp_path):
     (tmp_path / "few.txt").write_text("\n".join(sentences(30)), encoding="cp1252")
@@ -103,6 +105,27 @@ def test_a_full_disk_under_standard_output_is_one_line(model_path):
         result = subprocess.run([*COMMAND, "info", model_path], stdout=full, stderr=subprocess.PIPE)
     assert result.returncode == 2
     assert result.stderr.count(b"\n") == 1
+
+
+def test_a_pytorch_that_cannot_load_is_named(corpus, tmp_path):
+    (tmp_path / "torch").mkdir()
+    (tmp_path / "torch/__init__.py").write_text("raise OSError(22, 'Error loading c10.dll')")
+    result = run("train", corpus, "-o", tmp_path / "m", env={"PYTHONPATH": str(tmp_path)})
+    assert result.returncode == 2
+    assert "PyTorch cannot run here: [Errno 22] Error loading c10.dll" in result.stderr
+
+
+def test_a_file_that_a_scanner_holds_for_a_moment_is_still_replaced(tmp_path, monkeypatch):
+    refusals, replace = [PermissionError(13, "Access is denied")] * 3, os.replace
+
+    def when_free(*paths):
+        if refusals:
+            raise refusals.pop()
+        replace(*paths)
+
+    monkeypatch.setattr(os, "replace", when_free)
+    write_atomically(tmp_path / "a", b"new")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"new"]
 
 
 def test_models_run_without_pytorch_and_training_names_the_extra(model_path, corpus):

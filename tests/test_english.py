@@ -7,7 +7,7 @@ from cleaning import cleaned
 from conftest import run
 from mixing import mixed
 from offensive import CRUDE, OFFENSIVE
-from vocabulary import vocabulary
+from vocabulary import care_words, vocabulary
 
 from ownword.language.model import ENGLISH
 
@@ -69,7 +69,7 @@ def test_scores_tell_homophones_apart(english):
 
 
 def test_it_knows_no_offensive_word_to_suggest(english):
-    words = english.lexicon.words
+    words = set(english.lexicon.words) - {"spastic", "af"}  # as in palsy; atrial fibrillation
     assert not [word for word in words if OFFENSIVE.search(word) or CRUDE.fullmatch(word)]
     for typed, word in [("what the fuc", "fuck"), ("oh shi", "shit"), ("you bitc", "bitch")]:
         assert word not in english.suggest(typed, 100)
@@ -77,11 +77,22 @@ def test_it_knows_no_offensive_word_to_suggest(english):
 
 def test_it_knows_no_common_misspelling(english):
     typos = {"recieve", "definately", "seperate", "wierd", "untill", "alot", "dont", "im", "teh"}
+    typos |= {"couldn", "didn", "ve", "ll", "ths", "thankyou", "canterville", "definetly"}
     assert not typos & set(english.lexicon.words)
 
 
 def test_it_has_plain_words_for_care(english):
     assert {"catheter", "bedpan", "toilet", "pee", "breast", "penis"} <= set(english.lexicon.words)
+
+
+def test_words_of_care_are_offered_by_the_fifth_letter(english):
+    def is_offered(word):
+        typed = (f"I need {word[:count].lower()}" for count in range(1, 6))
+        return any(word.lower() in map(str.lower, english.suggest(text)) for text in typed)
+
+    assert len(words := list(care_words())) > 2500
+    assert np.mean([is_offered(word) for word in words[::5]]) > 0.95  # over five begin "neuro"
+    assert all(map(is_offered, ["riluzole", "CPAP", "MND", "mg", "nebuliser", "nebulizer"]))
 
 
 def test_no_stock_character_crowds_the_suggestions(english):
@@ -108,6 +119,6 @@ def test_the_recipe_corrects_the_skews_of_its_sources():
     assert lines.count("Thank you.") > 5 * lines.count("It is big.")
     assert "I don't like London" in lines
     assert not any("shit" in line or "becuase" in line for line in lines)
-    words = set(vocabulary(sources, "\n".join(lines)))
+    words = set(vocabulary(sources, "\n".join(lines), {"london", "because", "shit"}))
     assert {"London", "because"} <= words
     assert not {"becuase", "dont", "shit"} & words

@@ -1,6 +1,8 @@
 import base64
 import socket
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import httpx2 as httpx
 import numpy as np
@@ -8,13 +10,15 @@ import openai
 import pytest
 from conftest import run, sentences
 from intents import INTENTS
-from serving import Server, without
+from serving import Server, until, without
 from speech import save_wav, whistled
 
 import ownword
 from ownword import OwnwordError
+from ownword.profile.person import Person
 from ownword.server.guard import Rules, token_for
 
+DATA = Path(__file__).with_name("data")
 FRIEND, STRANGER = "https://friend.example", "https://stranger.example"
 
 
@@ -146,7 +150,61 @@ def test_the_api_sees_nothing_personal_by_default(server):
     assert "Zorblat" not in post(server, "suggest", text="call zorb").text
     assert post(server, "suggest", text="call zorb", model="personal").status_code == 404
     assert post(server, "learn", text="hello").status_code == 403
-    assert server.api.get("/page/export").status_code == 401
+
+
+def test_another_account_gets_nothing_personal(tmp_path):
+    opened = tmp_path / "opened"
+    (tmp_path / "browser").write_text(f'#!/bin/sh\necho "$1" > {opened}\n')
+    (tmp_path / "browser").chmod(0o755)
+    env = {"BROWSER": str(tmp_path / "browser"), "DISPLAY": ":0"}
+    with Server(
+        "--share-personal", "-m", DATA / "format-2.ownword", env=env, browser=True
+    ) as server:
+        assert server.api.get("/").is_success
+        assert server.api.get("/page/export").status_code == 401
+        for name in (None, "personal", "format-2"):
+            assert post(server, "suggest", text="a", model=name).status_code == 401
+        assert post(server, "learn", text="hello").status_code == 401
+        assert post(server, "suggest", text="a", model="english").is_success
+
+        address, key = (
+            until(lambda: opened.exists() and opened.read_text().strip()),
+            Person("default").key(),
+        )
+        assert key not in address  # which any account could read in the list of processes
+        for status in (200, 401):
+            with httpx.Client(trust_env=False) as browser:
+                browser.get(address)
+                assert browser.get(f"{server.url}/page/state").status_code == status
+
+        bookmarked = server.page
+        server.kill(), server.start()
+        assert bookmarked.get("/page/export").is_success
+        server.api.headers["Authorization"] = f"Bearer {key}"
+        assert post(server, "learn", text="my PIN is 4821").json()["words"] == 0
+
+
+def test_an_upload_that_is_cut_off_is_no_fault(capfd):
+    with Server() as server:
+        with socket.create_connection(("127.0.0.1", server.port), timeout=10) as connection:
+            key = f"Authorization: Bearer {Person('default').key()}"
+            head = f"POST /page/import HTTP/1.1\r\nHost: localhost\r\n{key}\r\n"
+            connection.sendall(f"{head}Content-Length: 9000\r\n\r\nPK".encode())
+            server.state()
+        assert server.state()["writing"] == []
+    assert "Traceback" not in capfd.readouterr().err
+
+
+def test_the_pages_files_have_their_types_whatever_the_system_says():
+    wrong = (
+        "import mimetypes; [mimetypes.add_type('text/plain', s) for s in ('.css', '.js', '.svg')]"
+    )
+    with Server(
+        command=[sys.executable, "-c", f"{wrong}; from ownword.cli import main; main()"]
+    ) as server:
+        found = [server.api.get(f"/static/{name}") for name in ("style.css", "main.js", "icon.svg")]
+    types = [answer.headers["content-type"].partition(";")[0] for answer in found]
+    assert types == ["text/css", "text/javascript", "image/svg+xml"]
 
 
 @pytest.mark.parametrize(
@@ -203,10 +261,10 @@ def test_a_token_and_sharing():
 
 def test_any_address_but_loopback_gets_a_token_and_an_origin_must_be_one(monkeypatch):
     monkeypatch.delenv("OWNWORD_TOKEN", raising=False)
-    assert [token_for(address, None) for address in ("127.0.0.1", "::1")] == [None, None]
-    assert all(len(token_for(address, "")) == 32 for address in ("0.0.0.0", "::", "192.0.2.1"))
+    assert [token_for(address, None, "key") for address in ("127.0.0.1", "::1")] == [None, None]
+    assert all(token_for(address, "", "key") == "key" for address in ("0.0.0.0", "::", "192.0.2.1"))
     with pytest.raises(OwnwordError, match="is not an origin"):
-        Rules(origins=("*",))
+        Rules("key", origins=("*",))
 
 
 def test_a_taken_port_and_a_missing_extra_are_one_line(server, monkeypatch):

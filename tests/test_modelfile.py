@@ -94,6 +94,7 @@ def test_a_file_written_in_format_1_still_opens(precision):
     assert model.generate("The cater", greedy=True).startswith("The caterpillar")
     assert model.score("The cats see the red café today.") == pytest.approx(-8.96, abs=0.1)
     assert model.training.finished
+    assert model.info()["format_version"] == 1
     with pytest.raises(OwnwordError, match="no list of words"):
         model.suggest("The ")
 

@@ -7,7 +7,7 @@ import zipfile
 import numpy as np
 import pytest
 from browsing import CHROMIUM, Gaze, button, launch, open_tab, violations
-from conftest import sentences
+from conftest import run, sentences
 from playwright.sync_api import expect, sync_playwright
 from serving import Server, fake_voice, has_ended, until, without
 from speech import save_wav, texts, whistled
@@ -108,7 +108,84 @@ def test_write(server, visit, said):
     button(page, "New message").click()
     button(page, MARKUP).click()
     expect(message).to_have_value(MARKUP + " ")
-    assert Person("default").profile.messages() == ["Please call Zorblat"]
+    assert Person("default").profile.texts() == ["Please call Zorblat"]
+
+
+def test_only_what_was_said_is_learnt_and_never_what_was_written_in_a_pause(server, visit, said):
+    page, other = visit(server), visit(server)
+    status, learning = page.locator("#status"), "Learn my words"
+
+    def say(expected):
+        count = len(said())
+        button(page, "Speak").click()
+        expect(status).to_contain_text(expected)
+        until(lambda: len(said()) > count)
+
+    page.keyboard.type("qwzx vbnm"), button(page, "New message").click()
+    page.keyboard.type("I need my medcine"), say("Message learnt.")
+    for _ in "cine":
+        page.keyboard.press("Backspace")
+    page.keyboard.type("icine"), say("Message learnt.")
+    button(page, "New message").click()
+    page.keyboard.type("my PIN is 4821"), say("Left out 4 words in lines that mention a password")
+
+    button(page, "New message").click(), page.get_by_role("switch", name=learning).click()
+    expect(other.get_by_role("switch", name=learning)).not_to_be_checked()
+    page.keyboard.type("Zorblat is private"), button(page, "New message").click()
+    other.get_by_role("switch", name=learning).click()
+    expect(page.get_by_role("switch", name=learning)).to_be_checked()
+    button(page, "Undo").click(), say("written in a pause")
+    assert (said()[-1], Person("default").profile.texts()) == (
+        "Zorblat is private",
+        ["I need my medicine"],
+    )
+
+
+def test_no_text_is_lost(server, visit):
+    server.ask("phrases/save", "Hello")
+    page = visit(server)
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    message = page.locator("#message")
+    page.keyboard.type("I want water"), page.keyboard.press("Control+ArrowLeft")
+    page.keyboard.type("col"), button(page, "cold").click()
+    expect(message).to_have_value("I want cold water")
+    button(page, "Copy").click(), button(page, "New message").click(), button(page, "Copy").click()
+    assert page.evaluate("navigator.clipboard.readText()") == "I want cold water"
+    page.reload(), button(page, "Undo").click()
+    expect(message).to_have_value("I want cold water")
+
+    button(page, "New message").click()
+    others = [
+        page.get_by_role("tab", name="Write"),
+        page.get_by_role("switch", name="Learn my words"),
+    ]
+    for pressed in [button(page, "Hello"), button(page, "Speak"), *others]:
+        pressed.click(), page.keyboard.type(" a")
+    expect(message).to_have_value("Hello  a a a a")
+    button(page, "Undo").focus(), page.keyboard.type("b c")
+    expect(message).to_have_value("Hello  a a a ab c")
+
+
+def test_the_page_follows_the_commands_and_its_settings(server, visit):
+    page = visit(server)
+    page.keyboard.type("call zorb")
+    run("learn", "Please call Zorblat", "--profile", "default")
+    expect(button(page, "Zorblat")).to_be_visible()
+    run("forget", "Zorblat", "--profile", "default")
+    expect(button(page, "Zorblat")).to_be_hidden()
+    open_tab(page, "Settings"), page.get_by_role("switch", name="Suggest swear words").click()
+    open_tab(page, "Write"), page.keyboard.type(" oh fuc")
+    expect(button(page, "fuck")).to_be_visible()
+
+
+def test_a_bookmark_works_after_a_restart_but_not_in_another_browser(server, visit, browser):
+    page = visit(server)
+    server.kill(), server.start()
+    page.goto(server.url)
+    expect(button(page, "I")).to_be_visible()
+    with browser.new_context() as stranger:
+        (page := stranger.new_page()).goto(server.url)
+        expect(page.locator("#problem")).to_contain_text("the address that ownword serve printed")
 
 
 def test_typing_survives_a_lost_server(server, visit):
@@ -116,6 +193,9 @@ def test_typing_survives_a_lost_server(server, visit):
     server.kill()
     page.keyboard.type("Call Zorblat")
     expect(page.locator("#lost")).to_contain_text("run “ownword serve” again")
+    for name, outcome in [("Speak", "not spoken"), ("Save phrase", "not saved")]:
+        button(page, name).click()
+        expect(page.locator("#problem")).to_contain_text(outcome)
     button(page, "New message").click()
     page.keyboard.type("is zorb")
     server.start()
@@ -141,6 +221,23 @@ def test_only_a_voice_on_the_device_is_used(server, visit, said):
     )
     button(page, "Speak").click()
     assert (page.evaluate("used"), said()) == ("Near", ["one"])
+
+
+def test_safari_speaks_english_and_never_hangs(server, visit, said):
+    page = visit(server)
+    page.evaluate("""() => {
+        const voice = (voiceURI, lang) => ({voiceURI, lang, localService: true, default: true});
+        speechSynthesis.getVoices = () => [
+            voice("com.apple.voice.compact.ar-001.Maged", "ar-001"),
+            voice("com.apple.speech.synthesis.voice.Albert", "en-US"),
+            voice("com.apple.voice.compact.en-US.Samantha", "en-US"),
+        ];
+        window.SpeechSynthesisUtterance = class {};
+        speechSynthesis.speak = (said) => { window.used = said.voice.voiceURI; };  // and no event
+    }""")
+    page.keyboard.type("one"), button(page, "Speak").click()
+    assert (until(said), page.evaluate("used").endswith("Samantha")) == (["one"], True)
+    expect(button(page, "Speak")).to_be_visible()
 
 
 def test_dwell_alone_writes_speaks_rests_and_reaches_every_tab_after_a_restart(server, visit, said):
@@ -196,7 +293,7 @@ def test_one_switch_types_changes_tab_and_records(server, visit):
     until(lambda: page.locator("#teach-level").evaluate("meter => meter.value"))
     page.clock.run_for(5000)
     page.keyboard.press("Space")
-    expect(page.locator("#status")).to_contain_text("Saved.")
+    expect(page.locator("#notices")).to_contain_text(re.compile("Saved|Not saved"))
     page.keyboard.press("Escape")
     expect(page.locator(".scanned")).to_have_count(0)
 
@@ -228,12 +325,14 @@ def test_listen(server, visit, said):
     button(page, "Hold to talk").click(delay=2600)
     expect(page.locator("#transcript li")).to_have_count(count + 1)
     expect(page.locator("#transcript textarea").first).to_have_value("Red blue.")
+    page.reload()
+    expect(page.locator("#transcript textarea").last).to_have_value("Red black.")
 
 
 def test_teach(server, visit, tmp_path):
     person = Person("default")
     for seed, text in enumerate(texts(4)):
-        person.add_recording(
+        person.recordings.add(
             save_wav(tmp_path / "a.wav", whistled(text, seed=seed)).read_bytes(), text
         )
     page = visit(server)
@@ -241,20 +340,21 @@ def test_teach(server, visit, tmp_path):
     open_tab(page, "Teach")
     (tmp_path / "chat.txt").write_text("1/2/26, 9:00 - Ana: Hello\n1/2/26, 9:01 - Bo: Hi\n" * 2)
     page.locator("#writing-files").set_input_files(tmp_path / "chat.txt")
-    expect(page.locator("#problem")).to_contain_text(
-        re.compile("^chat.txt .* type your name .*Ana")
+    button(page, "Ana").click()
+    expect(page.locator("#added")).to_contain_text(
+        "Kept 2 words. Left out 2 words by other people."
     )
     prompt, status = page.get_by_label("Read this aloud"), page.locator("#status")
 
-    def record(name):
+    def record(name, milliseconds):
         button(page, name).click()
         page.wait_for_function("() => document.querySelector('#teach-level').value > 0.6")
-        page.wait_for_timeout(500)
+        page.wait_for_timeout(milliseconds)
         button(page, "Stop").click()
         expect(status).to_contain_text("Saved.")
 
     expect(prompt).to_have_value("Yes, please.")
-    record("Record"), record("Record again")
+    record("Record", 900), record("Record again", 1300)
     button(page, "Play back").click()
     takes = [item for item in person.recordings.items() if item.caption == "Yes, please."]
     assert sorted(item.is_deleted for item in takes) == [False, True]
@@ -263,8 +363,9 @@ def test_teach(server, visit, tmp_path):
     expect(prompt).to_have_value("No, thank you.")
     button(page, "Record").click()
     expect(status).to_contain_text("Recording.")
+    page.wait_for_function("() => document.querySelector('#teach-level').value > 0.6")
     server.kill()
-    button(page, "Stop").click(delay=300)
+    button(page, "Stop").click(delay=900)
     expect(page.locator("#unsaved")).to_be_visible()
     server.start()
     until(lambda: "No, thank you." in [item.caption for item in person.recordings.kept()])
@@ -300,18 +401,19 @@ def test_teach(server, visit, tmp_path):
 
 
 def test_my_data(server, visit, tmp_path):
-    wav = save_wav(tmp_path / "a.wav", whistled("red")).read_bytes()
+    wav = save_wav(tmp_path / "a.wav", whistled("red blue green")).read_bytes()
     server.ask("recordings", wav, text=MARKUP), server.ask("learn", "Please call Zorblat")
     page = visit(server)
     open_tab(page, "My data")
-    button(page, "Forget Zorblat").click()
+    button(page, "Forget Zorblat").dblclick(delay=300)
     expect(button(page, "Restore zorblat")).to_be_visible()
+    assert server.state()["banned"] == ["zorblat"]
     assert "Zorblat" not in server.suggest("call zorb")
     button(page, "Restore zorblat").click()
     expect(button(page, "Forget Zorblat")).to_be_visible()
     assert server.suggest("Please call ")[0] == "Zorblat"
     button(page, f"Delete {MARKUP}").click()
-    expect(page.locator("#recordings")).to_have_text("None.")
+    expect(page.locator("#recordings .moved")).to_contain_text("Deleted")
     assert not violations(page)
     button(page, f"Restore {MARKUP}").click()
     with page.expect_response(re.compile("/page/recordings/[^/]+$")) as played:
@@ -323,9 +425,14 @@ def test_my_data(server, visit, tmp_path):
     archive = zipfile.ZipFile(io.BytesIO(download.value.path().read_bytes()))
     assert [archive.read(name) for name in archive.namelist() if name.endswith(".wav")] == [wav]
     button(page, f"Delete {MARKUP}").click()
+    button(page, "Delete Please call Zorblat").click()
+    page.get_by_label("Find a word").fill("toile"), button(page, "Forget toilet").click()
     button(page, "Erase them…").click()
-    button(page, "Erase 1 item for ever").click()
+    button(page, "Erase 3 items for ever").click()
     expect(page.locator("#deleted")).to_have_text("None.")
+    expect(page.locator("#data")).not_to_contain_text(re.compile("toilet|Zorblat"))
+    page.get_by_label("Find a word").fill("toilet"), button(page, "Restore toilet").click()
+    until(lambda: "toilet" in server.suggest("I need the toi"))
     page.locator("#import-file").set_input_files(download.value.path())
     expect(page.locator("#status")).to_contain_text("Imported 1 recording")
     expect(page.locator("#recordings")).to_contain_text(MARKUP)

@@ -24,7 +24,7 @@ def notes(count, seed=0):
 
 
 def test_twenty_lines_are_enough_from_the_command_line(tmp_path, english):
-    (tmp_path / "notes.txt").write_text("\n".join([*notes(19), "My PIN is 4821, Plimsy."]))
+    (tmp_path / "notes.txt").write_text("\n".join([*notes(19), "Ring 4821, Plimsy."]))
     result = run("personalize", "notes.txt", "--json", "--seed", 0, cwd=tmp_path)
     report = json.loads(result.stdout)["personal"]
     assert report["after"]["keystroke_savings"] >= report["before"]["keystroke_savings"]
@@ -70,13 +70,20 @@ def test_a_network_that_got_worse_is_not_kept(model, monkeypatch):
 def test_a_forgotten_word_stays_out_after_personalising_again(tmp_path, model):
     first = ownword.personalize(text=notes(200), base=model, seed=0)
     assert "Zorblat" in first.suggest("tell zorb")
-    Profile("me").forget("zorblat")
+    Profile("me").ban("zorblat")
     for base in (model, first):
         again = ownword.personalize(text=notes(200), base=base, profile="me", seed=0)
         assert "Zorblat" not in again.suggest("tell zorb", 100)
         assert "Quindle" in again.suggest("tell ")
     first.save(tmp_path / "first")
     assert "Zorblat" not in ownword.load(tmp_path / "first", profile="me").suggest("tell zorb", 100)
+
+
+def test_a_word_that_is_allowed_again_is_suggested_by_a_model_that_lacks_it(tmp_path, model):
+    Profile("me").ban("rabbit")
+    ownword.personalize(text=notes(30), output=tmp_path / "m", base=model, profile="me", seed=0)
+    Profile("me").allow("rabbit")
+    assert "rabbit" in ownword.load(tmp_path / "m", profile="me").suggest("The rabb")
 
 
 def test_a_base_with_a_profile_passes_on_its_bans_but_not_its_messages(model_path):

@@ -12,6 +12,7 @@ from conftest import run, sentences
 
 import ownword
 from ownword import OwnwordError
+from ownword.profile.learning import learn_message
 from ownword.profile.store import Profile
 
 
@@ -46,6 +47,10 @@ def test_a_new_word_is_suggested_at_once_and_after_a_restart(mine, english):
         ("मुझे पानी चाहिए", "मुझे पा", "पानी"),
         ("من می\u200cخواهم", "من می", "می\u200cخواهم"),
         ("I LIKE ZORBLAX IN LONDON", "some zorb", "zorblax"),
+        ("Please flush my RIG tube", "flush my ri", "RIG"),
+        ("I need 2.5ml at 7:30", "I need 2.5", "2.5ml"),
+        ("I need 2.5ml at 7:30", "wake me at 7", "7:30"),
+        ("My SpO2 is low", "my sp", "SpO2"),
         ("this is shit", "it is shi", "shit"),
     ],
 )
@@ -60,6 +65,56 @@ def test_a_repeated_message_is_offered_as_a_phrase(mine):
     assert mine.phrase("please ti").word == "tilt my chair back a little"
 
 
+def test_a_dose_is_learnt_with_its_sentence(mine):
+    assert not mine.learn("I take 50mg of riluzole twice a day").left_out
+    assert mine.phrase("I take ").word.startswith("50mg of riluzole")
+
+
+@pytest.mark.parametrize("piece", ["07700 900123", "Zorblat"])
+def test_nothing_is_predicted_across_what_was_removed(mine, english, piece):
+    for _ in range(4):
+        mine.learn(f"Please ring {piece} quindle blorpy")
+    mine.forget("Zorblat")
+    assert mine.suggest("quindle ")[0] == "blorpy"
+    assert mine.suggest("Please ring ")[0] == english.suggest("Please ring ")[0]
+    assert mine.phrase("Please ring ") is None or "quindle" not in mine.phrase("Please ring ").word
+
+
+def test_a_misspelling_gives_way_to_its_correction(mine):
+    mine.learn("I need my medcine"), mine.learn("I need my medicine")
+    assert mine.suggest("I need my med")[0] == "medicine"
+    assert "medcine" not in mine.suggest("I need my medc")
+
+
+def test_a_corrected_message_replaces_the_earlier_one_but_another_does_not(mine):
+    said = ["I wnat tea", "I want tea", "I want tea", "I want tea, please", "Where is Bo?", "tulip"]
+    for text in [*said, "tulip is the password"]:
+        learn_message(mine.profile, text, "one draft")
+    assert mine.profile.texts() == ["I want tea, please", "Where is Bo?"]
+
+
+def test_a_name_outlasts_any_amount_of_newer_writing(mine):
+    mine.learn("Ask Zorblat\nZorblat is here\nThanks Zorblat, and Quindle")
+    for seed in range(6):
+        mine.profile.add("\n".join(sentences(2400, seed)))
+    assert "Zorblat" in mine.suggest("ask zor")
+    assert "Quindle" not in mine.suggest("ask quindl")
+
+
+def test_the_command_learns_files_and_says_what_it_left_out(tmp_path):
+    chat = "1/2/26, 9:00 - Ana: Hello Quindle\n1/2/26, 9:01 - Bo: Zorblat here\n"
+    (tmp_path / "notes.txt").write_text(chat)
+
+    def learn(*arguments, **options):
+        return run("learn", *arguments, "--profile", "me", cwd=tmp_path, **options).stderr
+
+    assert "choose an --author from: 'Ana', 'Bo'" in learn("-", stdin=chat)
+    assert "Kept 2 words. Left out 2 words by other" in learn("notes.txt", "--author", "Ana")
+    assert "cannot read other.txt" in learn("other.txt")
+    assert "Left out 4 words in lines that mention a password" in learn("my PIN is tulip")
+    assert Profile("me").texts() == ["Hello Quindle"]
+
+
 def test_a_line_of_nothing_but_learnt_words_gets_sound_probabilities(mine):
     mine.learn("ѣ")
     assert 0 < sum(word.probability for word in mine.suggestions("ѣ " * 99)) <= 1
@@ -72,7 +127,7 @@ def test_a_forgotten_word_is_erased_and_never_comes_back(mine, home):
     for model in (mine, ownword.load(profile="me")):
         assert not [word for word in model.suggest("ask zorb", 100) if "Zorb" in word]
         assert "Quindle" in model.suggest("the quind")
-    assert stored(home).count(b"zorblat") <= 2  # in the list of forgotten words, and its index
+    assert stored(home).count(b"zorblat") == 0
     mine.allow("zorblat")
     mine.learn("Ask Zorblat")
     assert "Zorblat" in mine.suggest("ask zorb")
@@ -99,7 +154,8 @@ def test_a_one_off_typo_fades_but_a_name_and_a_repeated_word_stay(mine):
 
 
 def test_secrets_never_reach_the_disk(mine, home):
-    mine.learn("Quindle, my PIN is 4821, card 4111 1111 1111 1111, password: marmalady. hunter2!")
+    learnt = mine.learn("Quindle, try 4821 or 4111 1111 1111 1111. hunter2!\npassword: marmalady")
+    assert (learnt.words, sorted(learnt.left_out.values())) == (3, [2, 6])
     mine.forget("hunter2")
     assert b"quindle" in stored(home)
     assert not [
@@ -127,14 +183,14 @@ def test_the_commands_reach_a_running_program(mine):
     run("forget", "Zorblat", "Zoë", "--profile", "me")
     assert "Zorblat" not in mine.suggest("zorb")
     run("forget", "Zorblat", "--undo", "--profile", "me")
-    assert Profile("me").forgotten() == {"zoë", "zoë's", "zoë'll", "zoë'd"}
+    assert [word in Profile("me").bans() for word in ("zoë", "zoë's", "zorblat")] == [1, 1, 0]
 
 
 def test_writers_at_once_lose_nothing():
     lines = sentences(40)
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda line: Profile("me").learn(line), lines))
-    assert sorted(Profile("me").latest_text(10**6).split("\n")) == sorted(lines)
+        list(pool.map(lambda line: Profile("me").add(line), lines))
+    assert sorted(Profile("me").texts()) == sorted(lines)
 
 
 def test_a_killed_program_keeps_what_it_confirmed():
@@ -142,7 +198,7 @@ def test_a_killed_program_keeps_what_it_confirmed():
 from ownword.profile.store import Profile
 profile = Profile("me")
 while True:
-    profile.learn("one more message")
+    profile.add("one more message")
     print("learnt", flush=True)
 """
     with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as process:
@@ -150,7 +206,7 @@ while True:
             process.stdout.readline()
         process.kill()
         confirmed = 10 + len(process.stdout.readlines())
-    assert Profile("me").latest_text(10**6).count("message") in (confirmed, confirmed + 1)
+    assert len(Profile("me").texts()) in (confirmed, confirmed + 1)
 
 
 @pytest.mark.parametrize("name", ["", "..", "../other", "a/b", "a\\b", "me.", "x" * 65])
@@ -165,7 +221,7 @@ def test_mistakes_are_refused_and_lose_nothing(mine):
         mine.forget("Ask Zorblat")
     with pytest.raises(OwnwordError, match="personalize"):
         mine.learn("word " * 30_000)
-    assert mine.profile.latest_text(100) == "Ask Zorblat"
+    assert mine.profile.texts() == ["Ask Zorblat"]
 
 
 def test_a_damaged_or_newer_profile_is_left_as_it_is():
@@ -181,10 +237,13 @@ def test_a_damaged_or_newer_profile_is_left_as_it_is():
     assert path.read_bytes() == b"not a database" * 99
 
 
-def test_a_profile_written_in_format_1_still_opens(home):
-    """Never regenerate this file: it stands for the profiles that people have."""
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_profile_of_each_format_opens(home, version):
+    """Never regenerate these files: they stand for the profiles that people have."""
     (home / "profiles/old").mkdir(parents=True)
-    shutil.copy(Path(__file__).parent / "data/profile-1.sqlite", home / "profiles/old/words.sqlite")
+    shutil.copy(
+        Path(__file__).parent / f"data/profile-{version}.sqlite", home / "profiles/old/words.sqlite"
+    )
     model = ownword.load(profile="old")
     assert "Zorblat" in model.suggest("ask zorb")
     assert "much" not in model.suggest("thank you very ")

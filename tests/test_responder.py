@@ -101,3 +101,17 @@ def test_a_resumed_run_equals_an_uninterrupted_one(tmp_path):
     assert not ownword.load(tmp_path / "m").training.finished
     resumed = ownword.train_responder(output=tmp_path / "m", resume=True, **options)
     assert all((resumed.weights[name] == weight).all() for name, weight in whole.weights.items())
+
+
+def test_the_command_answers_a_table_or_a_file(digits, path, tmp_path):
+    save_table(tmp_path / "table.csv", ["target", "source"], [("?", "1 2"), ("?", "3")])
+    (tmp_path / "lines.txt").write_text("1 2\n3\n")
+    for name in ("table.csv", "lines.txt"):
+        replies = run("respond", name, "-m", path, cwd=tmp_path).stdout.splitlines()
+        assert replies == digits.respond(["1 2", "3"])
+
+
+@pytest.mark.parametrize(("epochs", "is_warned"), [(1, True), (150, False)])
+def test_one_that_has_learnt_nothing_comes_with_a_warning(caplog, epochs, is_warned):
+    ownword.train_responder(SHORTHAND, epochs=epochs, hidden=32)
+    assert ("learnt next to nothing" in caplog.text) == is_warned

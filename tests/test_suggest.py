@@ -52,7 +52,11 @@ def test_whole_words_are_suggested(english, typed, word):
     ("typed", "word"),
     [
         ("i live in lon", "London"),
-        ("I LIVE IN LON", "London"),
+        ("I LIVE IN LON", "LONDON"),
+        ("I NEED ", "HELP"),
+        ("I need HEL", "HELP"),
+        ("I have ALS ", "and"),
+        ("I saw Bil", "Bill"),
         ("yes i", "I"),
         ("see you on mond", "Monday"),
         ("I want some Wat", "water"),
@@ -77,6 +81,58 @@ def test_the_case_and_spacing_that_were_typed_make_no_difference(english):
 @pytest.mark.parametrize("typed", ["wster", "qate", "waet", "wter", "watter"])
 def test_one_slip_is_mended(english, typed):
     assert "water" in english.suggest("can I have some " + typed)
+
+
+@pytest.mark.parametrize(
+    ("typed", "first"),
+    [
+        ("I wont", "won't"),
+        ("I cant", "can't"),
+        ("cant", "Can't"),
+        ("im", "I'm"),
+        ("id", "I'd"),
+        ("hes", "He's"),
+        ("I think thats", "that's"),
+        ("I couldnt", "couldn't"),
+        ("I take 50", "50"),
+        ("I need my cath", "catheter"),
+        ("I need suction", "suction"),
+        ("I have ALS", "ALS"),
+        ("I need my PE", "PEG"),
+        ("I NEED HEL", "HELP"),
+    ],
+)
+def test_what_fits_the_letters_is_all_that_is_offered(english, typed, first):
+    letters, found = typed.split()[-1].lower(), english.suggest(typed)
+    assert found[0] == first
+    assert all(fold(word).replace("'", "").startswith(letters) for word in found)
+
+
+@pytest.mark.parametrize("word", ["fucking", "fuckin", "crappy", "gurney", "moot", "carer", "5o0"])
+def test_a_real_word_or_a_number_is_never_mended(english, word):
+    assert all(fold(each).startswith(word) for each in english.suggest(f"This is {word}", 20))
+
+
+def test_corrections_come_last_and_never_begin_a_phrase(english):
+    fits = [word.startswith("thw") for word in english.suggest("I saw thw", 8)]
+    assert fits == sorted(fits, reverse=True)
+    assert {True, False} == set(fits)
+    assert english.suggest("thank you vwr")[0] == "very"
+    assert english.phrase("thank you vwr") is None
+    assert english.phrase("I wont") is None or english.phrase("I wont").word.startswith("won't")
+
+
+def test_a_missing_apostrophe_in_an_earlier_word_costs_nothing(english):
+    assert (
+        english.suggestions("I dont ")[0].probability
+        == english.suggestions("I don't ")[0].probability
+    )
+
+
+def test_swear_words_are_suggested_on_request(english):
+    assert "fucking" not in english.suggest("This is fuck", 100)
+    assert "fucking" in ownword.load(swearing=True).suggest("This is fuc")
+    assert "shit" in run("suggest", "oh shi", "--swearing").stdout.split()
 
 
 @given(

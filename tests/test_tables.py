@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from zipfile import ZipFile
 
 import openpyxl
 import pytest
@@ -133,6 +134,35 @@ def test_a_row_that_lacks_a_cell_is_named(tmp_path, caplog):
         f"Skipped: {path}, line 3, has no label",
         f"Skipped: {path}, line 4, has no input",
     ]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "text,label,notes\nyes, please,agree\nsure,agree",
+        "label,text,notes\nagree,yes, please\nagree,sure",
+        "text,label,notes\nyes,please,agree\nsure,agree",
+        "text,label,notes\nyes, please,agree,\nsure,agree,",
+    ],
+)
+def test_a_comma_never_spills_into_a_spare_column(tmp_path, content):
+    with pytest.raises(OwnwordError, match="line 2, has more cells than other rows"):
+        examples(saved(tmp_path, content))
+
+
+def test_a_spare_column_may_be_filled_now_and_then(tmp_path):
+    content = 'text,label,notes\n"yes, please",agree,often said\nsure,agree'
+    assert examples(saved(tmp_path, content)) == [("yes, please", "agree"), ("sure", "agree")]
+
+
+def test_a_workbook_may_have_an_empty_fill(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["text", "label"]), book.active.append(["hi", "x"])
+    book.save(tmp_path / "a.xlsx")
+    with ZipFile(tmp_path / "a.xlsx") as old, ZipFile(tmp_path / "b.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b"</fills>", b"<fill/></fills>"))
+    assert examples(tmp_path / "b.xlsx") == [("hi", "x")]
 
 
 def test_recordings_are_labelled_by_folder_text_or_table(tmp_path):

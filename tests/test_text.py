@@ -68,6 +68,21 @@ def test_the_encoding_is_shown_unless_it_is_utf8(file, caplog):
     assert "cp1252" in caplog.text
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Proszę otworzyć okno, jest mi za gorąco.\n", "cp1250"),
+        ("Başım ağrıyor, biraz su verir misin?\n", "cp1254"),
+        ("I don’t want the café today.\n", "mac_roman"),
+    ],
+)
+def test_a_near_relative_of_windows_1252_is_never_garbled(file, text, encoding):
+    file.write_bytes(text.encode(encoding))
+    with pytest.raises(OwnwordError, match="is not UTF-8, and may be"):
+        read_text(file)
+    assert read_text(file, encoding) == text
+
+
 def test_another_code_page_must_be_named(file):
     russian = "Привет, как дела? Сегодня хорошая погода.\n" * 9
     file.write_bytes(russian.encode("cp1251"))

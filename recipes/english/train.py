@@ -1,12 +1,13 @@
 """Make the bundled English model.
 
-    python recipes/english/train.py DATA WORK [--resume]
+    python recipes/english/train.py DATA WORK [--scowl FOLDER] [--resume]
 
-DATA holds base/ and aac/, as docs/english-model.md describes. The text that is trained on and the
-models are written to the folder WORK. A stage whose result is already there is not repeated.
+DATA holds base/ and aac/, as docs/english-model.md describes. The text that is trained on, the
+models and the dictionary are written to the folder WORK. A stage that is done is not repeated.
 """
 
 import argparse
+import gzip
 import random
 import subprocess
 import sys
@@ -15,7 +16,7 @@ from pathlib import Path
 from cleaning import Sources, cleaned
 from messages import leaning_to_messages
 from mixing import MESSAGES, mixed
-from vocabulary import vocabulary
+from vocabulary import read_dictionary, vocabulary, with_care_words
 
 import ownword
 from ownword.inputs.text import as_lines, lines_of, read_text
@@ -43,20 +44,23 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
+    parser.add_argument("--scowl", type=Path, default="/usr/share/dict/scowl", help="word lists")
     arguments, passed_on = parser.parse_known_args()
     arguments.work.mkdir(exist_ok=True)
     text, words = arguments.work / "english.txt", arguments.work / "words.txt"
-    sources = read_sources(arguments.data)
+    sources, dictionary = read_sources(arguments.data), read_dictionary(arguments.scowl)
+    listed = as_lines(["", *sorted(dictionary)]).encode()
+    (arguments.work / "dictionary.txt.gz").write_bytes(gzip.compress(listed, mtime=0))
     if not text.exists():
         text.write_text(corpus(sources), encoding="utf-8")
     everything = read_text(text)
     command = [sys.executable, "-m", "ownword", "train", text, *SETTINGS.split(), *passed_on]
     valid, general = arguments.data / "aac/dev.txt", arguments.work / "general.ownword"
     if passed_on or not general.exists():
-        words.write_text("\n".join(vocabulary(sources, everything)), encoding="utf-8")
+        words.write_text("\n".join(vocabulary(sources, everything, dictionary)), encoding="utf-8")
         if status := subprocess.call([*command, "--words", words, "--valid", valid, "-o", general]):
             sys.exit(status)
     model = leaning_to_messages(
         ownword.load(general), sources[MESSAGES], lines_of(everything), read_text(valid)
     )
-    model.save(arguments.work / "english.ownword", force=True)
+    with_care_words(model).save(arguments.work / "english.ownword", force=True)

@@ -12,6 +12,7 @@ from ownword.language import model as language
 from ownword.language.model import ENGLISH, LanguageModel
 from ownword.modelfile import ModelFile, kind_of
 from ownword.output import check_not_an_input
+from ownword.profile.bans import Bans
 from ownword.profile.model import LearningModel
 from ownword.profile.store import Profile
 from ownword.responder import model as responder
@@ -27,20 +28,41 @@ KINDS = (language.KIND, classifier.KIND, responder.KIND, voice.KIND)
 
 @overload
 def load(
-    path: PathLike | None = None, precision: Precision = "int8", *, profile: str
+    path: PathLike | None = None,
+    precision: Precision = "int8",
+    *,
+    profile: str,
+    swearing: bool = False,
 ) -> LearningModel: ...
 @overload
 def load(
-    path: None = None, precision: Precision = "int8", *, profile: str | None = None
+    path: None = None,
+    precision: Precision = "int8",
+    *,
+    profile: str | None = None,
+    swearing: bool = False,
 ) -> LanguageModel: ...
 @overload
-def load(path: PathLike, precision: Precision = "int8", *, profile: str | None = None) -> Any: ...
 def load(
-    path: PathLike | None = None, precision: Precision = "int8", *, profile: str | None = None
+    path: PathLike,
+    precision: Precision = "int8",
+    *,
+    profile: str | None = None,
+    swearing: bool = False,
+) -> Any: ...
+def load(
+    path: PathLike | None = None,
+    precision: Precision = "int8",
+    *,
+    profile: str | None = None,
+    swearing: bool = False,
 ) -> AnyModel:
-    """Open a model of any kind, or the bundled English model. With a profile it can `learn`."""
-    if profile is not None:
-        return load_language(path, precision, profile)
+    """Open a model of any kind, or the bundled English model.
+
+    With a profile it can `learn`, and with `swearing` it suggests swear words too.
+    """
+    if profile is not None or swearing:
+        return load_language(path, precision, profile, swearing=swearing)
     return load_kind(path, precision, *KINDS)  # type: ignore[no-any-return]
 
 
@@ -60,9 +82,10 @@ def load_kind(path: PathLike | None, precision: Precision, *kinds: str) -> Any:
 
 
 def load_language(
-    path: PathLike | None, precision: Precision, profile: str | None
+    path: PathLike | None, precision: Precision, profile: str | None, *, swearing: bool = False
 ) -> LanguageModel:
     model: LanguageModel = load_kind(path, precision, language.KIND)
+    model = model.with_swearing() if swearing else model
     return model if profile is None else LearningModel(model, Profile(profile))
 
 
@@ -87,9 +110,9 @@ def personalize(
     """Adapt a model to one person's writing, leaving out the words that `profile` has forgotten."""
     from ownword.language.personal import personalize as personal  # its readers are slow to import
 
-    forgotten = set() if profile is None else Profile(profile).forgotten()
+    forgotten = Bans() if profile is None else Profile(profile).bans()
     if isinstance(base, LearningModel):
-        forgotten |= base.profile.forgotten()
+        forgotten |= base.profile.bans()
         base = base.base
     return personal.personalize(files, output, base=base, leave_out=forgotten, **options)
 

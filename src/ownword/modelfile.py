@@ -34,6 +34,7 @@ class ModelFile:
     description: dict[str, Any]  # JSON: sizes, vocabulary, how it was trained
     weights: Arrays
     graphs: dict[str, Graph] = field(default_factory=dict)
+    version: int = FORMAT_VERSION  # that it was read in; it is always written in the latest
 
     def write(self, path: Path) -> None:
         arrays = {name: np.require(array, requirements="C") for name, array in self.weights.items()}
@@ -79,7 +80,7 @@ class ModelFile:
                 name: Graph(arrays.pop(_GRAPH_PREFIX + name).tobytes(), needs)
                 for name, needs in content["graphs"].items()
             }
-            return cls(kind, content["description"], arrays, graphs)
+            return cls(kind, content["description"], arrays, graphs, version)
         except _DAMAGE as error:
             raise OwnwordError(damaged) from error
 

@@ -1,16 +1,16 @@
 """The `ownword` command: a thin front over the Python API."""
 
-import errno
 import io
 import logging
-import os
 import sys
+from pathlib import Path
+from traceback import extract_tb
 
 from ownword import OwnwordError
 from ownword.cli.arguments import parse
-from ownword.cli.output import NoteHandler, note
+from ownword.cli.output import NoteHandler, flush, note
 
-_MISTAKE, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
+_MISTAKE, _INTERRUPTED = 2, 130
 
 
 def main() -> None:
@@ -23,16 +23,22 @@ def main() -> None:
     try:
         arguments = parse(sys.argv[1:] or ["--help"])
         arguments.pop("command")(**arguments)
-        sys.stdout.flush()
+        flush()
     except OwnwordError as error:
         _refuse(str(error))
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
-    except OSError as error:  # files explain their own failures, which leaves standard output
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit would flush again
-        if error.errno in (errno.EPIPE, errno.EINVAL):  # the second is how Windows says it
-            sys.exit(_PIPE_CLOSED)
-        _refuse(f"cannot write the output: {error.strerror}; send it elsewhere")
+    except OSError as error:  # files explain their own failures, which leaves the system's
+        _refuse(_in_words(error))
+
+
+def _in_words(error: OSError) -> str:
+    if any("torch" in Path(frame.filename).parts for frame in extract_tb(error.__traceback__)):
+        return (
+            f"PyTorch cannot run here: {error}; install it again, and on Windows also the "
+            "Microsoft Visual C++ Redistributable"
+        )
+    return f"the system refused: {error}"
 
 
 def _refuse(message: str) -> None:

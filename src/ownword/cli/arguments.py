@@ -44,8 +44,8 @@ def parse(arguments: list[str]) -> dict[str, Any]:
 
     command(serving.serve, _serving, _recogniser)
     command(words.suggest, _typing, _model, _profile, _json)
-    command(words.personalize, _files, _personalizing, _device, _force, _json)
-    command(words.learn, _learning, _own_profile)
+    command(words.personalize, _files, _personalizing, _authorship, _device, _force, _json)
+    command(words.learn, _learning, _own_profile, _authorship, _encoding)
     command(words.forget, _forgetting, _own_profile)
     command(speech.transcribe, _transcribing, _steering, _profile, _recogniser, _json)
     command(speech.phrases)
@@ -121,7 +121,10 @@ def _serving(parser: _Parser) -> None:
     parser.flag("--share-personal", "let the API use and add to the person's words and voice")
     add("--allow-origin", action="append", metavar="ORIGIN", help="admit a web app to the API")
     add("--host", metavar="ADDRESS", help="any but loopback needs a token (default: 127.0.0.1)")
-    add("--token", help="require this (default: OWNWORD_TOKEN, or a new one if one is needed)")
+    add(
+        "--token",
+        help="require this of all (default: OWNWORD_TOKEN, or the profile's key if needed)",
+    )
 
 
 def _typing(parser: _Parser) -> None:
@@ -129,20 +132,26 @@ def _typing(parser: _Parser) -> None:
     add("text", nargs="?", default="", metavar="TEXT", help="so far; - answers each line of input")
     add("-k", type=int, default=5, help="how many words (default: 5)")
     parser.flag("--phrase", "print the likely rest of the phrase instead", default=False)
+    parser.flag("--swearing", "suggest swear words too")
 
 
 def _personalizing(parser: _Parser) -> None:
     add = parser.add_argument
     add("-o", "--output", type=Path, metavar="MODEL", help="(default: FILE's name with .ownword)")
     add("--base", type=Path, metavar="MODEL", help="start from this (default: the English model)")
-    add("--author", metavar="NAME", help="whose messages to take from a WhatsApp export")
     add("--profile", metavar="NAME", help="leave out the words that it has forgotten")
     add("--minutes", type=float, metavar="M", help="the most to take (default: 1, more if long)")
     add("--seed", type=int, metavar="S", help="for the order of training")
 
 
+def _authorship(parser: _Parser) -> None:
+    parser.add_argument("--author", metavar="NAME", help="the person's name in a chat or a mail")
+    about = "what to do with text that may be someone else's (default: ask)"
+    parser.add_argument("--unclear", choices=("ask", "drop", "keep"), help=about)
+
+
 def _learning(parser: _Parser) -> None:
-    parser.add_argument("text", metavar="TEXT", help="a finished message, or - for input")
+    parser.add_argument("text", metavar="TEXT", help="a finished message, a file, or - for input")
 
 
 def _forgetting(parser: _Parser) -> None:
@@ -312,7 +321,13 @@ def _paired(parser: _Parser) -> None:
 
 def _responding(parser: _Parser) -> None:
     add = parser.add_argument
-    add("text", metavar="TEXT", help="a request; - answers each line of input")
+    add(
+        "text",
+        metavar="TEXT",
+        help="a request, a file or table of them, or - for each line of input",
+    )
+    _columns(parser, "source")
+    _table(parser)
     add("-m", "--model", type=Path, required=True, help="from train-responder")
     _precision(parser)
     add("--max-tokens", type=int, metavar="N", help="the most to write (default: to suit)")

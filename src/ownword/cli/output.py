@@ -1,12 +1,15 @@
 """Results go to standard output, and everything else to standard error."""
 
+import errno
 import json
 import logging
+import os
 import sys
-from typing import Any
+from typing import Any, NoReturn
 
 from ownword import OwnwordError
 
+_PIPE_CLOSED = 141
 # A model trained on logs can write escape sequences, which a terminal would obey.
 _VISIBLE = {
     code: f"\\x{code:02x}" for code in [*range(32), *range(127, 160)] if chr(code) not in "\n\t"
@@ -14,7 +17,22 @@ _VISIBLE = {
 
 
 def show(text: str, end: str = "\n") -> None:
-    print(text.translate(_VISIBLE) if sys.stdout.isatty() else text, end=end, flush=not end)
+    try:
+        print(text.translate(_VISIBLE) if sys.stdout.isatty() else text, end=end, flush=not end)
+    except OSError as error:
+        _stop_writing(error)
+
+
+def flush() -> None:
+    """For a program at the other end, which may be waiting for the answer."""
+    show("", end="")
+
+
+def _stop_writing(error: OSError) -> NoReturn:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit would flush again
+    if error.errno in (errno.EPIPE, errno.EINVAL):  # the second is how Windows says it
+        sys.exit(_PIPE_CLOSED)
+    raise OwnwordError(f"cannot write the output: {error.strerror}; send it elsewhere") from error
 
 
 def show_json(value: Any) -> None:

@@ -1,13 +1,33 @@
-"""Answering standard input line by line."""
+"""Texts that are given as an argument, as a file or on standard input."""
 
 import os
 import sys
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
+from pathlib import Path
 
 from ownword.errors import OwnwordError
-from ownword.inputs.text import LONGEST_EXAMPLE, STANDARD_INPUT, check_lengths, lines_of, read_parts
+from ownword.inputs.audio import is_recording
+from ownword.inputs.spreadsheets import SUFFIXES
+from ownword.inputs.text import (
+    LONGEST_EXAMPLE,
+    STANDARD_INPUT,
+    check_lengths,
+    lines_of,
+    read_parts,
+    suffix_of,
+)
+
+_TEXT_SUFFIXES = {".txt", ".md", ".docx", ".doc", ".rtf", ".pdf", ".odt", ".eml", ".zip", *SUFFIXES}
+
+
+def names_file(given: str) -> bool:
+    """Only what looks like a file's name is one, so a word is a text whatever files there are."""
+    if os.path.exists(given):
+        return os.sep in given or "." in given.strip(".")
+    has_suffix = suffix_of(Path(given)) in _TEXT_SUFFIXES or is_recording(given)
+    return has_suffix and (" " not in given or os.sep in given)
 
 
 def piped_lines(encoding: str | None = None) -> Iterator[list[str]]:

@@ -13,8 +13,9 @@ from ownword.errors import OwnwordError, require
 LONGEST_LINE = 150_000_000  # characters; some corpora are a single line
 _HEAD, _BLOCK = 1 << 24, 1 << 16  # bytes
 _MARK = "\ufeff"  # of byte order; files that were joined together have one where each began
-# Older code pages cannot be told apart reliably, and a wrong guess would garble silently.
-_OTHER_ENCODINGS = ["utf_16", "utf_32", "cp1252"]
+_READ = ["utf-16", "utf-32", "cp1252"]
+# These cannot be told from each other reliably, and a wrong guess would garble silently.
+_REFUSED = [*(f"cp125{page}" for page in "0134567"), "mac-roman", "cp932", "gb18030", "cp949"]
 # How files begin that are taken for text by mistake. The first two would even decode.
 _OTHER_KINDS = {
     b"{\\rtf1": "rich text (RTF); save it as plain text or .docx",
@@ -97,15 +98,24 @@ def _detected(raw: bytes, name: str) -> str:
         raw = raw[: next((at for at in range(_HEAD - 4, 0, -4) if raw[at] in b"\0\n "), _HEAD)]
     if _is_utf8(raw, name):
         return "utf_8"
-    from charset_normalizer import from_bytes  # slow to import
+    from chardet import detect  # slow to import
 
-    match = from_bytes(
-        raw, cp_isolation=_OTHER_ENCODINGS, threshold=0.5, preemptive_behaviour=False
-    ).best()
-    if match is None:
+    found = detect(
+        raw,
+        max_bytes=len(raw),
+        include_encodings=_READ + _REFUSED,
+        no_match_encoding=None,
+        compat_names=False,
+    )["encoding"]
+    if found is None:
         raise _not_text(name)
-    log.info(f"Reading {name} as {match.encoding}; --encoding, or saving as UTF-8, overrides that.")
-    return match.encoding
+    if found not in _READ and raw.decode(found, "replace") != raw.decode("cp1252", "replace"):
+        raise NotTextError(
+            f"{name} is not UTF-8, and may be {found}; save it as UTF-8, or name its --encoding"
+        )
+    found = found if found in _READ else "cp1252"
+    log.info(f"Reading {name} as {found}; --encoding, or saving as UTF-8, overrides that.")
+    return found
 
 
 def _is_utf8(raw: bytes, name: str) -> bool:

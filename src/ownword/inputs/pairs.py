@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from ownword.errors import require
+from ownword.inputs.spreadsheets import SUFFIXES
 from ownword.inputs.table import Column, Table
-from ownword.inputs.text import PathLike, lines_of, one_line, read_text
+from ownword.inputs.text import PathLike, lines_of, one_line, read_text, suffix_of
 
 # A file of sources, with another of targets; a table; or the pairs themselves.
 Pairs = PathLike | Iterable[tuple[str, str]]
@@ -60,6 +61,15 @@ def read_pairs(
             log.warning("Skipped: %s has no %s", place, "target" if request else "source")
     require(pairs, "found no pairs; give some sources, each with its target")
     return pairs
+
+
+def read_sources(path: Path, **options: Unpack[PairOptions]) -> list[str]:
+    """A table's column of sources, or the lines of any other file."""
+    encoding = options.get("encoding")
+    if suffix_of(path) not in SUFFIXES and options.keys() <= {"encoding"}:
+        return lines_of(read_text(path, encoding))
+    table = Table(path, encoding, options.get("sheet"))
+    return [row.cells["source"] for row in table.rows(_SOURCE.chosen(options.get("source_column")))]
 
 
 def _parallel(source: Path, target: Path, encoding: str | None) -> Iterator[tuple[str, str, str]]:

@@ -1,64 +1,112 @@
-"""Keeping PINs, card numbers and passwords out of what is learnt.
+"""Keeping passwords, PINs, card numbers and addresses out of what is learnt.
 
 A word lost by mistake costs a few keys, and a secret kept by mistake shows up on the screen in
-company, so the rules lean towards losing words.
+company. So a line that so much as speaks of a secret is lost whole.
 """
 
+from collections import Counter
+
 import regex
+
+from ownword.inputs.words import GAP, WORD, words_of
+
+SPEAKS_OF_A_SECRET = "in lines that mention a password, PIN, code or key"
+LOOKS_SECRET = "in long numbers, addresses or likely passwords"
+
+_NAMES_OF_SECRETS = r"""
+    pass[ -]?(?:word|wort|code|phrase|key)\w* | passwd | pwd? | p/w | (?-i:PINs) | cvv | cvc | otp
+    | (?<!(?:safety|hair|drawing|rolling|bobby)[ ])pin(?![ ](?:it|them|the|my|up|down|back)\b)
+    | (?:pin|key|door)(?:code|number|safe)s? | key | code | log-?in | combination | maiden[ ]name
+    | (?:security|secret|memorable|recovery|seed)[ ](?:words?|phrase|answer|question|number)
+    | \w*(?:passwort|kennwort|geheimzahl|wachtwoord|adgangskode) | mot[ ]de[ ]passe | contraseña
+    | clave | senha | hasło | heslo | jelsz[óa]\w* | lösenord\w* | passord\w* | salasana\w*
+    | şifre\w* | parola | lozinka | парол\w*
+    | κωδικός | סיסמ\w* | كلمة[ ](?:ال)?(?:مرور|سر) | पासवर्ड
+"""
+_SECRET = regex.compile(
+    rf"\b(?:{_NAMES_OF_SECRETS})\b | 密[码碼] | パスワード | 暗証番号 | 비밀번호",
+    regex.IGNORECASE | regex.VERBOSE,
+)
+_STILL_TO_TELL = regex.compile(r"(?:[:?=-]|\b(?:is|was))[ .…]*$", regex.IGNORECASE)
+_LONGEST_ANSWER = 5  # words
 
 # What lies between spaces, or between letters of the scripts that use no spaces.
 _CHUNK = regex.compile(r"[^\s\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}，。]+")
 _EMPHASIS = "*_~"  # around a word, as chat programs write bold and italics
-_SMALL_NUMBER = regex.compile(r"\W?\d\d?(?i:st|nd|rd|th|[ap]m|s|(?:-[a-z]+)+)?\W{0,3}")
 _ODD_SHAPE = regex.compile(
     r"""
-      \p{N}
-    | [@#$%^*_+=~|\\]\w | \w[@#$%^*_+=~|\\] | \w[!?&]\p{Ll}     # p@ssword, name@host
-    | :// | ^www\.
-    | \p{Ll}\p{Lu}\p{L}*\p{Ll}\p{Lu} | \p{Ll}\p{Lu}{2}\p{Ll}    # but not iPhone or McDonald
-    | [A-Za-z]{22}
+      [@#$%^*_+=~|\\]\p{L} | \p{L}[@#$%^*_+=~|\\] | \w[!?&]\p{Ll}  # p@ssword, name@host
+    | :// | ^www\. | \w\.\p{L}{2,}/
+    | \p{Ll}\p{Lu}\p{L}*\p{Ll}\p{Lu} | \p{Ll}\p{Lu}{2}\p{Ll}       # but not iPhone or McDonald
+    | [A-Za-z]{25}
     """,
     regex.VERBOSE,
 )
-
-_FLAGS = regex.IGNORECASE | regex.MULTILINE
-_DIGIT = r"(?:\d+|zero|oh|one|two|three|four|five|six|seven|eight|nine)"
+_UNIT = r"(?i:mc?g|mls?|g|kg|iu|units?|k?cal\w*|steps|k?m|miles|hours|hrs|[ap]m)\b"
+_ORDINARY_NUMBER = regex.compile(
+    rf"""
+      (?: \d{{1,3}}(?:[.,:/]\d{{1,3}}){{0,2}} | [1-9]\d{{1,2}}00 | (?:19|20)\d\d )  # 999, 7:30
+      \p{{L}}{{0,7}}                                                               # 2.5ml
+    | \d{{4}}{_UNIT}
+    | (?=.{{2,5}}$) \w*\p{{L}}\w*                                                  # B12, SpO2
+    | \p{{Lu}}\d\d?/\d\d?                                                          # C5/6
+    """,
+    regex.VERBOSE,
+)
+_DIGIT = r"(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"
 _DIGITS_IN_GROUPS = regex.compile(
-    rf"\b(?:\d+[ ,.-]+\d+|{_DIGIT}(?:[ ,.-]+{_DIGIT}){{2}})(?:[ ,.-]+{_DIGIT})*\b", _FLAGS
+    rf"""
+    (?<![\w.,:/]) \+? (?: \d+(?:[ -]\d+){{2,}} | \d\d+[ ]\d\d+ | \d{{3,}}-\d{{4,}}
+                        | {_DIGIT}(?:[ ,-]+{_DIGIT}){{3,}} )
+    (?![.,:/]?\w | [ ]{_UNIT})
+    """,
+    regex.IGNORECASE | regex.VERBOSE,
 )
-_PASSWORD = r"\b(?:pass ?(?:word|code|phrase|key)s?|passwd|pwd?|(?:door|security|access) code)\b"
-_BEFORE_PASSWORD = regex.compile(
-    rf"(?<!\S)(?!(?:what|that|this|it|here) )\S++(?= (?:is|was)(?: \S+){{1,3}} {_PASSWORD})", _FLAGS
-)
-_LINE_AFTER_PASSWORD = regex.compile(rf"{_PASSWORD}.{{0,40}}\n+\K\S+$", _FLAGS)
-_AFTER_PASSWORD = regex.compile(rf"{_PASSWORD}\K.*?(?=(?<!\.)[.!?](?: |$)|$)", _FLAGS)
-_TELLING = regex.compile(r"\b(?:is|was)\b|[:=]", _FLAGS)
+_QUANTITY = regex.compile(rf"\d{{4}} {_UNIT}")
 
 
 def looks_secret(text: str) -> bool:
     """Whether any of it has the shape of a long number, an address or a password."""
-    chunks = (chunk.strip(_EMPHASIS + ".,!?") for chunk in _CHUNK.findall(text))
-    return any(_ODD_SHAPE.search(chunk) and not _SMALL_NUMBER.fullmatch(chunk) for chunk in chunks)
+    return any(
+        _ODD_SHAPE.search(chunk.strip(_EMPHASIS + ".,!?"))
+        or any(
+            not _ORDINARY_NUMBER.fullmatch(word) and any(map(str.isdigit, word))
+            for word in words_of(chunk)
+        )
+        for chunk in _CHUNK.findall(text)
+    )
 
 
-def without_secrets(text: str) -> str:
-    """The same lines, singly spaced, less anything that looks like a secret or is called one."""
-    text = _singly_spaced(text)
-    for pattern in (_LINE_AFTER_PASSWORD, _BEFORE_PASSWORD):
-        text = pattern.sub("", text)
-    text = _DIGITS_IN_GROUPS.sub("", _AFTER_PASSWORD.sub(_harmless_end, text))
-    if secrets := set(filter(looks_secret, set(_CHUNK.findall(text)))):
-        text = _CHUNK.sub(lambda chunk: "" if chunk[0] in secrets else chunk[0], text)
-    return _singly_spaced(text)
+def without_secrets(text: str, left_out: Counter[str] | None = None) -> str:
+    """The lines singly spaced, with a gap for each secret. `left_out` counts the words, by why."""
+    left_out = Counter() if left_out is None else left_out
+
+    def gap(piece: regex.Match[str]) -> str:
+        left_out[LOOKS_SECRET] += len(words_of(piece[0]))
+        return GAP
+
+    def checked(chunk: regex.Match[str]) -> str:
+        is_secret = chunk[0] in odd and not _QUANTITY.match(chunk.string, chunk.start())
+        return gap(chunk) if is_secret else chunk[0]
+
+    lines = [" ".join(line.split()) for line in text.split("\n")]
+    for number in _lines_on_secrets(lines):
+        left_out[SPEAKS_OF_A_SECRET] += len(words_of(lines[number]))
+        lines[number] = ""
+    text = _DIGITS_IN_GROUPS.sub(gap, "\n".join(lines))
+    odd = {chunk for chunk in set(_CHUNK.findall(text)) if looks_secret(chunk)}
+    return _CHUNK.sub(checked, text) if odd else text
 
 
-def _harmless_end(rest_of_sentence: regex.Match[str]) -> str:
-    """Any of it might be the password, unless its shape shows which part is."""
-    chunks = rest_of_sentence[0].split(" ")
-    shown = next((at for at, chunk in enumerate(chunks) if looks_secret(chunk)), len(chunks))
-    end = " ".join(chunks[shown + 1 :])
-    return " " + end if end and not _TELLING.search(end) else ""
-
-
-def _singly_spaced(text: str) -> str:
-    return "\n".join(" ".join(line.split()) for line in text.split("\n"))
+def _lines_on_secrets(lines: list[str]) -> list[int]:
+    """Those that name one, and any short line after that may be the secret itself."""
+    found, room = [], 0
+    for number, line in enumerate(lines):
+        if name := _SECRET.search(line):
+            is_open = name.end() == len(line) or _STILL_TO_TELL.search(line)
+            found.append(number)
+            room = _LONGEST_ANSWER if is_open else 1
+        elif room and WORD.search(line):
+            found += [number] * (len(line.split()) <= room)
+            room = 0
+    return found

@@ -10,6 +10,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 from ownword.errors import OwnwordError, require, require_extra
 from ownword.inputs.archive import open_archive
@@ -22,10 +23,18 @@ Reading = Callable[[int | None], Records]
 
 SUFFIXES = {".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".xlsx"}
 _DELIMITERS = "\t;|,"  # the likeliest to be part of a text comes last
+_EMPTY_FILL = rb"<(\w+:|)fill\s*(?:/>|>\s*</\1fill>)"
+_SKIMMED = 100_000  # lines
 
 
 class Unshown(str):
     """A value that is not what a user sees. That matters only in a column of texts or labels."""
+
+    __slots__ = ()
+
+
+class AfterSpace(str):
+    """A cell after a mark and a space, as a comma is set in prose."""
 
     __slots__ = ()
 
@@ -52,12 +61,12 @@ def _first(records: Records, count: int | None) -> Records:
 def _delimited(text: str, delimiter: str, path: Path, count: int | None) -> Records:
     """In skimming, a quote that is never closed swallows the rows after it."""
     records, is_strict = Records(), count is None
-    reader = csv.reader(
-        io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=is_strict
-    )
+    lines = io.StringIO(text).readlines() if is_strict else [*islice(io.StringIO(text), _SKIMMED)]
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=is_strict)
     try:
         for cells in islice(reader, count):
-            records.append((reader.line_num, cells))
+            first_line = records[-1][0] if records else 0
+            records.append((reader.line_num, _with_spacing(cells, lines[first_line], delimiter)))
             require(
                 not (is_strict and _has_swallowed_rows(cells, delimiter)),
                 f"{path}, line {reader.line_num}, closes a quotation from an earlier row; mend it, "
@@ -76,6 +85,15 @@ def _delimited(text: str, delimiter: str, path: Path, count: int | None) -> Reco
             not is_strict, f"{path}, line {line}, has a stray quotation mark ({error}); mend it"
         )
     return records
+
+
+def _with_spacing(cells: list[str], line: str, delimiter: str) -> list[str]:
+    if delimiter + " " not in line:
+        return cells
+    return [
+        AfterSpace(cell) if at and cell and f"{cells[at - 1]}{delimiter} {cell}" in line else cell
+        for at, cell in enumerate(cells)
+    ]
 
 
 def _has_swallowed_rows(cells: list[str], delimiter: str) -> bool:
@@ -117,9 +135,9 @@ def _worksheets(path: Path) -> dict[str, Records]:
     require_extra("train", "openpyxl")
     import openpyxl
 
-    with open_archive(path, "workbook"), path.open("rb") as file, warnings.catch_warnings():
+    with open_archive(path, "workbook") as archive, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about styles and extensions, which hold no cells
-        book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+        book = openpyxl.load_workbook(_with_whole_fills(archive), read_only=True, data_only=True)
         sheets = {}
         for sheet in book.worksheets:
             if sheet.sheet_state == "visible":
@@ -127,6 +145,17 @@ def _worksheets(path: Path) -> dict[str, Records]:
                 rows = enumerate(sheet.iter_rows(), start=1)
                 sheets[sheet.title] = [(line, list(map(_shown, row))) for line, row in rows]
     return sheets
+
+
+def _with_whole_fills(archive: ZipFile) -> io.BytesIO:
+    """Some programs write an empty fill, which Excel opens and openpyxl does not."""
+    with ZipFile(copy := io.BytesIO(), "w") as mended:
+        for name in archive.namelist():
+            content = archive.read(name) if name.endswith((".xml", ".rels")) else b""
+            if name.endswith("styles.xml"):
+                content = re.sub(_EMPTY_FILL, rb"<\1fill><\1patternFill/></\1fill>", content)
+            mended.writestr(name, content)
+    return copy
 
 
 def _shown(cell: Any) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from ownword.errors import OwnwordError, require
-from ownword.inputs.spreadsheets import Records, Unshown, readings_of
+from ownword.inputs.spreadsheets import AfterSpace, Records, Unshown, readings_of
 from ownword.inputs.text import suffix_of
 
 Choice = str | Iterable[str] | None  # the values of a column whose rows are wanted
@@ -98,6 +98,8 @@ class Table:
             log.info(f"{self.path} is read from line {start}; if that has headings, name them.")
         elif _usual_width(everything[: -len(records)])[1] >= _usual_width(records[:1])[1] > 0:
             log.warning(f"{self.path} has headings on line {start}; the rows above are left out.")
+        if not (self._is_workbook or self.has_keys):
+            self._require_no_spill(records[has_header:], max(places[c.name] for c in required))
         rows, own_headings = [], [headings[at] for at in places.values()]
         for line, cells in records:
             require(
@@ -119,6 +121,25 @@ class Table:
         for name, wanted in (only or {}).items():
             rows = self._with_values(rows, name, wanted)
         return rows
+
+    def _require_no_spill(self, records: Records, last: int) -> None:
+        """An unquoted comma pushes a row's cells along, and a spare column can hide that.
+
+        Such a row is longer than the shortest. It has a cell that begins as prose goes on, or else
+        the cell after the `last` that is wanted holds what other rows have in that one.
+        """
+        filled = [(line, cells) for line, cells in records if len(cells) > last and any(cells)]
+        shortest = min((len(cells) for _, cells in filled), default=0)
+        values = Counter(cells[last] for _, cells in filled)
+        for line, cells in filled:
+            if len(cells) > shortest:
+                is_prose = any(isinstance(cell, AfterSpace) for cell in cells[: last + 2])
+                is_moved = cells[last + 1] and values[cells[last + 1]] >= values[cells[last]] == 1
+                require(
+                    not (is_prose or (is_moved and cells[last + 1] != cells[last])),
+                    f"{self.path}, line {line}, has more cells than other rows, so its text may "
+                    "have been split; put quotes around it",
+                )
 
     def _fitting(self, columns: Sequence[Column]) -> str:
         fitting = [name for name, top in self._tops.items() if _from_first_row(top, columns)]

@@ -2,14 +2,16 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from random import Random
 
 import regex
 
 _LETTERS = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*"
-_JOINER = r"['\u2019\u200c\u200d]"  # apostrophes, and the invisible joiners of Persian and Hindi
+# Apostrophes, the invisible joiners of Persian and Hindi, and the marks in 2.5, 7:30 and 120/80.
+_JOINER = r"(?:['\u2019\u200c\u200d]|(?<=\d)[.,:/](?=\d))"
 WORD = regex.compile(rf"{_LETTERS}(?:{_JOINER}{_LETTERS})*")
+GAP = "…"  # stands where something was taken out, so that nothing is learnt across it
 
 _ABBREVIATION = r"\b(?i:mr|mrs|ms|dr|prof|st|vs|\p{L}\.\p{L})"
 _FULL_STOP = rf"[.!?](?<!{_ABBREVIATION}\.|\.\.)['\"\p{{Pf}}\p{{Pe}}]*\s"
@@ -21,6 +23,7 @@ _PLAIN = str.maketrans("øØłŁđĐıðþ", "oOlLdDidt") | str.maketrans(
     {"ß": "ss", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe"}
 )
 _RARE_FORM = 0.03  # of a word's uses; below this, a way of writing it is taken for a slip
+_LONGEST_ACRONYM = 5  # letters; a longer word that is known is in capitals for emphasis
 _UNPUNCTUATED = 0.6  # of the lines of someone who pays for every key
 
 
@@ -38,11 +41,16 @@ def words_of(text: str) -> list[str]:
     return WORD.findall(text)
 
 
-def without_words(text: str, unwanted: Collection[str]) -> str:
-    """`unwanted` holds folded words."""
+def without_words(text: str, unwanted: Container[str]) -> str:
+    """With a gap for each. `unwanted` holds folded words."""
     if not unwanted:
         return text
-    return WORD.sub(lambda word: "" if fold(word[0]) in unwanted else word[0], text)
+    return WORD.sub(lambda word: GAP if fold(word[0]) in unwanted else word[0], text)
+
+
+def between_gaps(lines: Iterable[str]) -> list[str]:
+    """The parts of the lines that run unbroken."""
+    return [part.strip() for line in lines for part in line.split(GAP) if WORD.search(part)]
 
 
 def starts_sentence(text: str, position: int) -> bool:
@@ -62,7 +70,8 @@ def opens_in_capitals(text: str) -> bool:
 def count_forms(text: str, known: "Casing | None" = None) -> Counter[str]:
     """How often each word is written each way. A capital that opens a sentence is no evidence.
 
-    With `known`, words take their capitals from it, and one that it lacks is taken for a name.
+    With `known`, words take their capitals from it, unless they may be acronyms. One that it
+    lacks is taken for a name.
     """
     everywhere: Counter[str] = Counter()
     for chunk, count in Counter(text.split()).items():
@@ -71,11 +80,13 @@ def count_forms(text: str, known: "Casing | None" = None) -> Counter[str]:
     opening = Counter(_FIRST_WORD.findall(text))
     forms: Counter[str] = Counter()
     for form, count in (everywhere - opening).items():
-        forms[known.of(form, opens_sentence=False) if known else form] += count
+        if known and not _is_acronym(form):
+            form = known.of(form, opens_sentence=False)
+        forms[form] += count
     usual = Casing(forms).usual
     for form, count in opening.items():
         if known:
-            plain = known.usual.get(fold(form), form)
+            plain = form if _is_acronym(form) else known.usual.get(fold(form), form)
         else:
             plain = form.lower() if form == form.capitalize() else form
         forms[usual.get(fold(form), plain)] += count
@@ -86,6 +97,10 @@ def count_forms(text: str, known: "Casing | None" = None) -> Counter[str]:
         if count < _RARE_FORM * totals[key := fold(form)] and form != usual.get(key, form):
             forms[usual[key]] += forms.pop(form)
     return forms
+
+
+def _is_acronym(form: str) -> bool:
+    return form.isupper() and 1 < len(form) <= _LONGEST_ACRONYM
 
 
 class Casing:

@@ -1,74 +1,80 @@
 """A person's own words, out of the documents and chats that they keep them in."""
 
 import textwrap
+from collections import Counter
 from pathlib import Path
 
 import regex
 
-from ownword.errors import require
-from ownword.inputs import whatsapp
 from ownword.inputs.archive import open_archive
+from ownword.inputs.authorship import Authorship
 from ownword.inputs.corpus import guess_layout
 from ownword.inputs.decoding import NotTextError, clean, decoded
-from ownword.inputs.documents import docx_text
+from ownword.inputs.documents import Document
 from ownword.inputs.spreadsheets import SUFFIXES
-from ownword.inputs.text import read_text, suffix_of
+from ownword.inputs.text import STANDARD_INPUT, read_text, suffix_of
+from ownword.inputs.words import words_of
+
+_REPEATED = "that an earlier file had given"
 
 _MARKDOWN = (".md", ".markdown")
-_OTHER_FORMATS = (".doc", ".odt", ".rtf", ".pdf", ".pages", ".html", ".htm", ".eml", ".mbox")
+_OTHER_FORMATS = (
+    ".doc",
+    ".odt",
+    ".rtf",
+    ".pdf",
+    ".pages",
+    ".html",
+    ".htm",
+    ".eml",
+    ".mbox",
+    ".msg",
+    ".xml",
+)
 _LONGEST_LINE = 400  # characters; a longer paragraph is taken a few sentences at a time
 
-_QUOTED = regex.compile(
-    r"^(?: *>.*|On .{10,120} wrote:|-+ ?(?i:original|forwarded) [Mm]essage ?-+\n(?s:.*))$",
-    regex.MULTILINE,
-)
 _WRAP = regex.compile(r"(?<=.{50}[^.!?\n]) *\n *(?=\S)")
 _FRONT_MATTER = regex.compile(r"\A---\n[\w-]+:.*?\n(?:---|\.\.\.)\n", regex.DOTALL)
 _SENTENCES = regex.compile(rf".{{1,{_LONGEST_LINE}}}(?:$|(?<=[.!?]\W?) )|.+?(?:$|(?<=[.!?]) )")
 
 
-class WritingReader:
-    """Reads files into lines: a message, a paragraph or a few sentences each."""
+def read_writing(path: Path, encoding: str | None, authorship: Authorship) -> str:
+    """A message, a paragraph or a few sentences on each line."""
+    suffix, source = suffix_of(path), "the input" if path == STANDARD_INPUT else str(path)
+    if suffix in _OTHER_FORMATS:
+        raise NotTextError(f"cannot read {path}; save it as .docx or plain text")
+    if suffix in SUFFIXES:  # its other columns may be other people's words
+        raise NotTextError(f"{path} is a table; save the person's own words as plain text")
+    if suffix == ".docx":
+        return authorship.own_words(authorship.of_document(Document.read(path), source), source)
+    text = _zipped_chat(path, encoding) if suffix == ".zip" else read_text(path, encoding)
+    if (own := authorship.of_chat(text, source)) is not None:
+        return own
+    if suffix == ".zip":
+        raise NotTextError(f"{path} is not the export of a chat; unpack it and give the folder")
+    if suffix in _MARKDOWN:
+        return _markdown(authorship.of_prose(_FRONT_MATTER.sub("", text), source))
+    text = authorship.unquoted(authorship.of_prose(text, source))
+    return _WRAP.sub(" ", text) if _is_wrapped(text) else text
 
-    def __init__(self, author: str | None) -> None:
-        self.author = author
-        self.has_read_chat = False
 
-    def __call__(self, path: Path, encoding: str | None) -> list[str]:
-        return [self.read(path, encoding)]
+class Repeats:
+    """Counts a line once however many files hold it, as a newer export repeats an older one."""
 
-    def read(self, path: Path, encoding: str | None) -> str:
-        suffix = suffix_of(path)
-        if suffix in _OTHER_FORMATS:
-            raise NotTextError(f"cannot read {path}; save it as .docx or plain text")
-        if suffix in SUFFIXES:  # its other columns may be other people's words
-            raise NotTextError(f"{path} is a table; save the person's own words as plain text")
-        if suffix == ".docx":
-            return docx_text(path, quotations=False)
-        text = _zipped_chat(path, encoding) if suffix == ".zip" else read_text(path, encoding)
-        if messages := whatsapp.messages_in(text):
-            own = whatsapp.written_by(self.author, messages, path)
-            self.has_read_chat = True
-            return own
-        if suffix == ".zip":
-            raise NotTextError(f"{path} is not a WhatsApp export; unpack it and give the folder")
-        text = whatsapp.without_pasted_messages(text)
-        require(
-            not self.author or text.casefold().count(f"{self.author.casefold()}: ") < 2,
-            f"{path} looks like a chat, but not as WhatsApp exports one; leave it out",
-        )
-        if suffix in _MARKDOWN:
-            return _markdown(text)
-        text = _QUOTED.sub("", text)
-        return _WRAP.sub(" ", text) if _is_wrapped(text) else text
+    def __init__(self) -> None:
+        self._given = Counter[str]()
 
-    def require_author_found(self) -> None:
-        """Otherwise a chat in an unknown form would be learnt whole, with everyone's words."""
-        require(
-            self.has_read_chat or self.author is None,
-            f"no file is a WhatsApp export with messages by {self.author!r}; leave --author out "
-            "if all the text is the person's own",
-        )
+    def new_in(self, text: str, left_out: Counter[str] | None = None) -> str:
+        here, lines = Counter[str](), []
+        for line in text.split("\n"):
+            here[line] += 1
+            if here[line] > self._given[line]:
+                lines.append(line)
+            elif left_out is not None:
+                left_out[_REPEATED] += len(words_of(line))
+        for line, count in here.items():
+            self._given[line] = max(count, self._given[line])
+        return "\n".join(lines)
 
 
 def in_short_lines(text: str) -> list[str]:
@@ -102,7 +108,7 @@ def _markdown(text: str) -> str:
 
     breaks = {"softbreak": " ", "hardbreak": "\n"}
     paragraphs, quotations = [], 0
-    for block in MarkdownIt().enable(["table", "strikethrough"]).parse(_FRONT_MATTER.sub("", text)):
+    for block in MarkdownIt().enable(["table", "strikethrough"]).parse(text):
         quotations += block.nesting * (block.tag == "blockquote")
         if block.children and not quotations:
             parts = [

@@ -1,7 +1,7 @@
 """A trained language model: what `ownword.load` and `ownword.train` return."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack, overload
@@ -59,6 +59,7 @@ class LanguageModel(Saved):
     precision: Precision = "int8"
     lexicon: Lexicon | None = None
     personal: PersonalReport | None = None
+    format_version: int = FORMAT_VERSION  # of the file that it came from
 
     def suggest(self, text: str, k: int = 5) -> list[str]:
         """The likeliest whole words, to finish the one being typed or to come next."""
@@ -83,6 +84,10 @@ class LanguageModel(Saved):
     def session(self) -> Session:
         """The methods above, for one typist who waits for no other."""
         return Session(self._network, self.known_words)
+
+    def with_swearing(self) -> "LanguageModel":
+        """The same model, but that it suggests swear words too."""
+        return replace(self, lexicon=self.known_words().with_swearing(self.tokenizer))
 
     def known_words(self) -> Lexicon:
         if not self.lexicon:
@@ -177,7 +182,7 @@ class LanguageModel(Saved):
     def info(self) -> dict[str, Any]:
         return {
             "kind": KIND,
-            "format_version": FORMAT_VERSION,
+            "format_version": self.format_version,
             **asdict(self.architecture),
             "parameters": sum(weight.size for weight in self.weights.values()),
             "tokens": self.tokenizer.kind,
@@ -220,6 +225,7 @@ class LanguageModel(Saved):
             precision,
             words and Lexicon.from_saved(words, under(_LEXICON, file.weights)),
             personal and PersonalReport.from_json(personal),
+            file.version,
         )
 
     def __repr__(self) -> str:

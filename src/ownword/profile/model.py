@@ -2,15 +2,20 @@
 
 from dataclasses import fields
 from threading import Lock
+from typing import TYPE_CHECKING
 
+from ownword.inputs.secrets import without_secrets
 from ownword.inputs.words import without_words
 from ownword.language.model import LanguageModel
-from ownword.language.prediction.fading import faded_words
+from ownword.language.prediction.fading import faded_words, lasting_words
 from ownword.language.prediction.lexicon import Lexicon
 from ownword.language.prediction.session import Session
 from ownword.profile.store import Profile
 
-_REMEMBERED = 500_000  # characters of the latest messages, which bounds the time to learn one
+if TYPE_CHECKING:  # the readers and the rest of a profile would slow the start of `suggest`
+    from ownword.inputs.authorship import Learnt
+
+_IN_ORDER = 500_000  # characters of the latest messages; of older ones, only words are recalled
 _ONE_OFFS_LAST = 5000  # words; they stay on disk, so a second use brings one back for good
 
 
@@ -23,14 +28,20 @@ class LearningModel(LanguageModel):
         self._lock = Lock()
         self._latest: tuple[object, Lexicon] | None = None  # a revision, and the words then
 
-    def learn(self, text: str) -> None:
+    def learn(self, text: str) -> "Learnt":
         """Remember a finished message. Its words are suggested from the next key on."""
-        self.profile.learn(text)
+        from ownword.profile.learning import learn_message
+
+        learnt = learn_message(self.profile, text)
         self._catch_up()
+        return learnt
 
     def forget(self, word: str) -> None:
         """Erase a word from the profile, and never learn or suggest it again."""
-        self.profile.forget(word)
+        from ownword.profile.erasing import erase_words
+        from ownword.profile.person import Person
+
+        erase_words(Person(self.profile.name), [word])
         self._catch_up()
 
     def allow(self, word: str) -> None:
@@ -42,7 +53,7 @@ class LearningModel(LanguageModel):
         """One that keeps to the words known now, so that no later change makes a key wait."""
         lexicon = self.known_words()
         session = Session(self._network, lambda: lexicon)
-        for text in ("", "So. A", "So a"):  # indexes the words for each place in a line
+        for text in ("", "So. A", "So Qz"):  # indexes the words for each place in a line
             session.suggest(text)
         return session
 
@@ -54,10 +65,14 @@ class LearningModel(LanguageModel):
             return self._latest[1]
 
     def _with_profile(self, lexicon: Lexicon) -> Lexicon:
-        if text := self.profile.latest_text(_REMEMBERED):
+        if text := "\n".join(self.profile.texts()):
+            text = without_secrets(text)  # an earlier release may have let some in
+            cut = text.rfind("\n", 0, max(len(text) - _IN_ORDER, 0)) + 1
+            text = lasting_words(text[:cut], text[cut:], lexicon) + text[cut:]
             text = without_words(text, faded_words(text, lexicon, _ONE_OFFS_LAST))
             lexicon = lexicon.with_writing(text, self.tokenizer, strength=1)
-        return lexicon.without(self.profile.forgotten())
+        lexicon = lexicon.with_words(self.profile.restored(), self.tokenizer)
+        return lexicon.without(self.profile.bans())
 
     def _catch_up(self) -> None:
         """Index the words now, so that no key has to wait."""

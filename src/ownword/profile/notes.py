@@ -3,27 +3,26 @@
 import json
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from threading import RLock
 from typing import Any
 
 from ownword.errors import explained
-from ownword.output import write_atomically
+from ownword.output import move, write_atomically
 
 log = logging.getLogger(__name__)
 
 
 class Notes:
-    def __init__(self, path: Path) -> None:
-        self._path, self._lock = path, RLock()
+    def __init__(self, path: Path, lock: AbstractContextManager[Any]) -> None:
+        self._path, self._lock = path, lock
 
     def read(self) -> dict[str, Any]:
-        with self._lock, explained(f"read {self._path}", "check its permissions"):
+        with explained(f"read {self._path}", "check its permissions"):
             try:
                 return {**json.loads(self._path.read_bytes())} if self._path.exists() else {}
             except (ValueError, TypeError):  # the person must still be able to speak
-                aside = self._path.replace(self._path.with_suffix(".damaged"))
+                move(self._path, aside := self._path.with_suffix(".damaged"))
                 log.warning("%s was damaged, and has been set aside as %s.", self._path, aside.name)
                 return {}
 

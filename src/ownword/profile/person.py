@@ -1,41 +1,61 @@
 """All that the page keeps for one person. docs/page.md lists the files."""
 
+import secrets
 import shutil
 from collections import Counter
+from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ownword.errors import OwnwordError, explained, require
-from ownword.inputs.secrets import without_secrets
+from ownword.inputs.authorship import Authorship, Learnt
 from ownword.inputs.text import one_line
 from ownword.inputs.words import WORD, fold, words_of
-from ownword.inputs.writing import WritingReader
+from ownword.inputs.writing import Repeats, read_writing
+from ownword.output import write_atomically
+from ownword.profile.learning import storable
+from ownword.profile.locks import lock_on
 from ownword.profile.notes import Notes
 from ownword.profile.shelf import Shelf
 from ownword.profile.store import Profile
-from ownword.profile.versions import Versions
+from ownword.profile.versions import Kind, Versions
 
 LONGEST_PHRASE = 1000  # characters
 _UPLOAD = ".upload-"
+_CHANGING = ["words.sqlite", "settings.json", "phrases.json", "models", "recordings", "writing"]
 
 
 class Person:
     def __init__(self, name: str) -> None:
         self.name, self.profile = name, Profile(name)
-        self.folder = self.profile.path.parent
-        self.recordings = Shelf(self.folder / "recordings", ".wav")  # as `enroll` reads them
-        self.writing = Shelf(self.folder / "writing", ".lines")
+        self.folder = folder = self.profile.path.parent
+        self.lock = lock = lock_on(folder)
+        self.recordings = Shelf(folder / "recordings", ".wav", lock)  # as `enroll` reads them
+        self.writing = Shelf(folder / "writing", ".lines", lock)
         self.shelves = {"recordings": self.recordings, "writing": self.writing}
-        self.models = Versions(self.folder / "models")
-        self.settings = Notes(self.folder / "settings.json")
-        self._phrases = Notes(self.folder / "phrases.json")  # whether each is deleted
+        self.models = Versions(folder / "models", lock)
+        self.settings = Notes(folder / "settings.json", lock)
+        self._phrases = Notes(folder / "phrases.json", lock)  # whether each is deleted
         self._counted: tuple[object, Counter[str]] = None, Counter()
+
+    def key(self) -> str:
+        """What lets its owner in, who alone can read it."""
+        path = self.folder / "key"
+        with self.lock, explained(f"read {path}", "check its permissions"):
+            if not (path.exists() and path.read_bytes().strip()):
+                write_atomically(path, secrets.token_urlsafe(24).encode())
+            return path.read_text("utf-8").strip()
+
+    def revision(self) -> str:
+        """Differs soon after any change, whoever made it. It never waits for a lock."""
+        paths = (self.folder / name for name in _CHANGING)
+        return " ".join(str(path.exists() and path.stat().st_mtime_ns) for path in paths)
 
     def phrases(self, *, deleted: bool = False) -> list[str]:
         return [text for text, is_deleted in self._phrases.read().items() if is_deleted == deleted]
 
     def save_phrases(self, texts: list[str], *, deleted: bool = False) -> None:
-        """A deleted phrase is kept until `erase_deleted`."""
+        """A deleted phrase is kept until it is erased."""
         texts = [text for text in map(one_line, texts) if text]
         require(
             max(map(len, texts), default=0) <= LONGEST_PHRASE,
@@ -44,46 +64,47 @@ class Person:
         with self._phrases.changing() as phrases:
             phrases |= dict.fromkeys(texts, deleted)
 
-    def erase_deleted(self) -> None:
-        for shelf in self.shelves.values():
-            shelf.erase_deleted()
-        self.profile.erase_banned()
+    def erase_deleted_phrases(self) -> None:
         with self._phrases.changing() as phrases:
             for text in self.phrases(deleted=True):
                 del phrases[text]
 
     def sweep(self) -> None:
-        """Remove any upload that was being read when the server was killed."""
-        for folder in self.folder.glob(_UPLOAD + "*"):
-            shutil.rmtree(folder, ignore_errors=True)
+        """Remove any upload that was being read when a server was killed."""
+        with lock_on(self.folder, "upload"):
+            for folder in self.folder.glob(_UPLOAD + "*"):
+                shutil.rmtree(folder, ignore_errors=True)
 
-    def add_recording(self, wav: bytes, text: str) -> str:
-        """Kept byte for byte. Whether it is fit to learn from is for training to say."""
-        require(wav[:4] + wav[8:12] == b"RIFFWAVE", "that is not a WAV file; record it again")
-        return self.recordings.add(wav, text)
-
-    def add_writing(self, name: str, content: bytes, author: str | None) -> int:
-        """Keeps only the person's own lines, less any secrets, and returns how many words."""
-        suffixes = "".join(each for each in Path(name).suffixes[-2:] if each[1:].isalnum())
-        with (
-            explained(f"read {name}", "free some space"),
-            TemporaryDirectory(dir=self.folder, prefix=_UPLOAD) as folder,
-        ):
-            path = Path(folder, f"file{suffixes[-20:]}")
-            path.write_bytes(content)
-            try:
-                text = without_secrets(WritingReader(author).read(path, None))
-            except OwnwordError as error:
-                raise OwnwordError(str(error).replace(str(path), name)) from error
-        require(WORD.search(text), f"{name} has no words to learn; give another file")
-        self.writing.add(text.encode(), name)
-        return len(words_of(text))
+    def add_writing(self, name: str, content: bytes, authorship: Authorship) -> Learnt:
+        """Keeps only the person's own lines, less any secrets."""
+        text = storable(self._read(name, content, authorship), self.profile.bans(), authorship)
+        require(WORD.search(text), f"{name} has no words to learn. {authorship.learnt(text)}")
+        repeats = Repeats()
+        with self.lock:
+            self._written(repeats)
+            self.writing.add(text.encode(), name)
+        return authorship.learnt(repeats.new_in(text, authorship.left_out))
 
     def lines(self) -> list[str]:
         """All their writing and then their messages, so the newest comes last."""
-        texts = [self.writing.path(item.id).read_text("utf-8") for item in self.writing.kept()]
-        written = [line for text in texts for line in text.split("\n") if line]
-        return written + self.profile.messages()
+        with self.lock:
+            texts = [*self._written(Repeats()), *self.profile.texts()]
+        return [line for text in texts for line in text.split("\n") if line]
+
+    def clips(self) -> list[tuple[Path, str, datetime]]:
+        """As `enroll` takes them."""
+        with self.lock:
+            return [
+                (self.recordings.path(item.id), item.caption, datetime.fromisoformat(item.date))
+                for item in self.recordings.kept()
+            ]
+
+    def sources(self, kind: Kind, *, deleted: bool = False) -> set[str]:
+        """Names for all that a model of this kind learns from."""
+        shelf = self.writing if kind == "words" else self.recordings
+        messages = self.profile.messages() if kind == "words" else []
+        drafts = {message.draft for message in messages if message.is_deleted == deleted}
+        return drafts | {item.id for item in shelf.items() if item.is_deleted == deleted}
 
     def word_counts(self) -> Counter[str]:
         """Each word that was learnt, as it is most often written."""
@@ -91,9 +112,28 @@ class Person:
             return self._counted[1]
         forms, counts = Counter(words_of("\n".join(self.lines()))), Counter[str]()
         usual: dict[str, str] = {}
-        forgotten = self.profile.forgotten()
+        bans = self.profile.bans()
         for form, count in forms.most_common():
-            if fold(form) not in forgotten:
+            if fold(form) not in bans:
                 counts[usual.setdefault(fold(form), form)] += count
         self._counted = revision, counts
         return counts
+
+    def _written(self, repeats: Repeats) -> list[str]:
+        paths = (self.writing.path(item.id) for item in self.writing.kept())
+        return [repeats.new_in(path.read_text("utf-8")) for path in paths]
+
+    def _read(self, name: str, content: bytes, authorship: Authorship) -> str:
+        suffixes = "".join(each for each in Path(name).suffixes[-2:] if each[1:].isalnum())
+        with (
+            lock_on(self.folder, "upload"),
+            explained(f"read {name}", "free some space"),
+            TemporaryDirectory(dir=self.folder, prefix=_UPLOAD) as folder,
+        ):
+            path = Path(folder, f"file{suffixes[-20:]}")
+            path.write_bytes(content)
+            try:
+                return read_writing(path, None, authorship)
+            except OwnwordError as error:
+                error.args = (error.args[0].replace(str(path), name),)
+                raise

@@ -2,14 +2,15 @@
 
 import hashlib
 import re
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from threading import RLock
+from typing import Any
 
 from ownword.errors import OwnwordError, explained, require
 from ownword.inputs.text import one_line
-from ownword.output import make_private_folder, write_atomically
+from ownword.output import make_private_folder, move, remove, write_atomically
 
 ID = r"[0-9]{8}_[0-9]{6}_[a-p]{16}"  # when it was added, and a hash of its content
 MOST_CAPTION = 1000  # characters
@@ -30,9 +31,9 @@ class Shelf:
     Deleting only moves an item to a hidden folder, where training does not look.
     """
 
-    def __init__(self, folder: Path, suffix: str) -> None:
+    def __init__(self, folder: Path, suffix: str, lock: AbstractContextManager[Any]) -> None:
         self.folder, self.suffix = folder, suffix
-        self._bin, self._lock = folder / ".deleted", RLock()
+        self._bin, self._lock = folder / ".deleted", lock
         make_private_folder(self._bin)
 
     def items(self) -> list[Item]:
@@ -54,10 +55,16 @@ class Shelf:
     def merge(self, item: Item, content: bytes) -> bool:
         """Take an item from another shelf, and say whether it was new to this one."""
         with self._lock:
-            if self._id_of(content):
+            if self._id_of(content) or self._find(item.id):
                 return False
             self._write(item.id, content, item.caption, is_deleted=item.is_deleted)
         return True
+
+    def rewrite(self, id: str, content: bytes, caption: str) -> None:
+        with self._lock:
+            for path, new in [(self.path(id), content), (self._caption_file(id), caption.encode())]:
+                if not path.exists() or path.read_bytes() != new:
+                    write_atomically(path, new)
 
     def path(self, id: str) -> Path:
         with self._lock:
@@ -75,8 +82,10 @@ class Shelf:
         with self._lock, explained(f"empty {self._bin}", "check its permissions"):
             for path in self._paths():
                 if path.parent == self._bin:
-                    path.unlink()
-                    self._caption_file(path.stem).unlink(missing_ok=True)
+                    remove(path)
+            for file in self.folder.glob("*.txt"):
+                if re.fullmatch(ID, file.stem) and not self._find(file.stem):
+                    remove(file)
 
     def _write(self, id: str, content: bytes, caption: str, *, is_deleted: bool = False) -> None:
         caption = one_line(caption)
@@ -92,7 +101,7 @@ class Shelf:
     def _move(self, id: str, folder: Path) -> None:
         with self._lock, explained(f"change {self.folder}", "check its permissions"):
             path = self.path(id)
-            path.replace(folder / path.name)
+            move(path, folder / path.name)
 
     def _find(self, id: str) -> Path | None:
         places = (folder / (id + self.suffix) for folder in (self.folder, self._bin))

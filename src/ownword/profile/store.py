@@ -3,12 +3,15 @@
 import logging
 import os
 import re
+import secrets
 import sqlite3
 import unicodedata
 import weakref
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from difflib import SequenceMatcher
 from pathlib import Path
 from threading import Lock
 
@@ -16,118 +19,139 @@ import platformdirs
 
 from ownword.errors import OwnwordError, explained, require
 from ownword.inputs.decoding import clean
-from ownword.inputs.secrets import without_secrets
-from ownword.inputs.text import one_line
 from ownword.inputs.words import WORD, fold, without_words, words_of
 from ownword.output import make_private_folder
+from ownword.profile.bans import Bans, digest_of
 
-FORMAT_VERSION = 1
-LONGEST_TEXT = 100_000  # characters, to learn at once
-_SCHEMA = f"""
-    BEGIN IMMEDIATE;
-    CREATE TABLE IF NOT EXISTS messages (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
-    CREATE TABLE IF NOT EXISTS forgotten (word TEXT PRIMARY KEY);
-    PRAGMA user_version = {FORMAT_VERSION};
-    COMMIT;
-"""
+# Each takes a profile from one format version to the next.
+_MIGRATIONS = [
+    [
+        "CREATE TABLE messages (id INTEGER PRIMARY KEY, text TEXT NOT NULL)",
+        "CREATE TABLE forgotten (word TEXT PRIMARY KEY)",
+    ],
+    [
+        "ALTER TABLE messages ADD draft TEXT",
+        "ALTER TABLE messages ADD is_deleted INTEGER NOT NULL DEFAULT 0",
+        "UPDATE messages SET draft = lower(hex(randomblob(8)))",
+        "CREATE TABLE erased (digest TEXT PRIMARY KEY)",
+        "CREATE TABLE restored (word TEXT PRIMARY KEY)",
+    ],
+]
+FORMAT_VERSION = len(_MIGRATIONS)
+_ALIKE, _MOST_COMPARED = 0.6, 500  # the share of characters that a correction keeps; how many
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Message:
+    id: int
+    text: str
+    draft: str  # what it was written as, which stays the same when it is corrected
+    is_deleted: bool
 
 
 class Profile:
     """Every change is on disk before its method returns. Threads and processes can share one."""
 
     def __init__(self, name: str) -> None:
-        self.path = _folder_of(name) / "words.sqlite"
+        self.name, self.path = name, _folder_of(name) / "words.sqlite"
         self._lock = Lock()
         with explained(f"open {self.path}", "set OWNWORD_HOME to a folder that you can write to"):
             if not self.path.exists():
                 log.info("Starting a new profile in %s.", self.path.parent)
-            make_private_folder(self.path.parent)
-            self.path.touch(0o600)
+                make_private_folder(self.path.parent)
+                self.path.touch(0o600)
         with self._explained():
             self._database = sqlite3.connect(self.path, timeout=30, check_same_thread=False)
             weakref.finalize(self, self._database.close)
-            self._database.execute("PRAGMA secure_delete = ON")  # overwrite what is forgotten
-            (version,) = self._database.execute("PRAGMA user_version").fetchone()
-            require(version <= FORMAT_VERSION, f"{self.path} is from a later ownword; upgrade")
-            if not version:
-                self._database.executescript(_SCHEMA)
+            self._database.execute("PRAGMA secure_delete = ON")  # overwrite what is erased
+            version = self._version()
+        require(version <= FORMAT_VERSION, f"{self.path} is from a later ownword; upgrade")
+        if version < FORMAT_VERSION:
+            self._migrate()
 
-    def learn(self, text: str, earlier: str = "") -> None:
-        """Keep each line, less secrets, forgotten words, and a beginning shared with `earlier`.
-
-        Secrets go first, as the beginning may be what shows that the rest is one.
-        """
-        text = clean(text)
-        require(
-            len(text) <= LONGEST_TEXT,
-            f"that is over {LONGEST_TEXT:,} characters; use `ownword personalize` for so much",
-        )
-        text = _after(without_secrets(clean(earlier)), without_secrets(text))
+    def add(self, text: str, draft: str | None = None, *, written: str = "") -> None:
+        """Store a message. If it was `written` as a correction of its draft's last, that goes."""
         with self._changing() as database:
-            _add(database, without_words(text, self._forgotten()).split("\n"))
+            latest = "SELECT id, text FROM messages WHERE draft = ? ORDER BY id DESC LIMIT 1"
+            for id, earlier in database.execute(latest, [draft]).fetchall():
+                if _corrects(written, earlier) or _corrects(text, earlier):
+                    database.execute("DELETE FROM messages WHERE id = ?", [id])
+            _insert(database, text, draft)
 
-    def merge(self, messages: list[str], banned: list[str]) -> int:
+    def merge(self, texts: list[str], bans: Bans) -> int:
         """Take what another profile has more of, and say how many messages that was."""
         with self._changing() as database:
-            forgotten, new = self._forgotten(), []
-            here = Counter(one_line(without_words(text, forgotten)) for text in self._messages())
-            for line in (one_line(without_words(text, forgotten)) for text in messages):
-                here[line] -= 1
-                new += [line] * (here[line] < 0)
-            added = _add(database, new)
-        for word in banned:
+            own, added = self._bans(), 0
+            here = Counter(without_words(message.text, own) for message in self._messages())
+            for text in (without_words(text, own) for text in texts):
+                here[text] -= 1
+                added += here[text] < 0 and _insert(database, text, None)
+            rows = [(digest,) for digest in bans.digests]
+            database.executemany("INSERT OR IGNORE INTO erased VALUES (?)", rows)
+        for word in bans.words:
             self.ban(word)
         return added
 
+    def set_deleted(self, id: int, is_deleted: bool) -> None:
+        """A message and every copy of it. They are kept until `erase_deleted`."""
+        with self._changing() as database:
+            alike = "text = (SELECT text FROM messages WHERE id = ?)"
+            database.execute(f"UPDATE messages SET is_deleted = ? WHERE {alike}", [is_deleted, id])
+
+    def erase_deleted(self) -> None:
+        with self._changing() as database:
+            database.execute("DELETE FROM messages WHERE is_deleted")
+
     def ban(self, word: str) -> None:
         """Never learn or suggest a word again. `allow` undoes all of this."""
-        word = _one_word(word)
+        word = one_word(word)
         with self._changing() as database:
-            if without_secrets(word):  # a secret was never learnt, and must not be listed either
+            if digest_of(word) not in self._bans().digests:
                 database.execute("INSERT OR IGNORE INTO forgotten VALUES (?)", [word])
 
-    def forget(self, word: str) -> None:
-        """Ban a word, and erase it from the messages."""
-        self.ban(word)
-        self.erase_banned()
-
-    def erase_banned(self) -> None:
+    def erase_words(self, words: frozenset[str]) -> None:
+        """Take folded words out of the messages, and keep them banned without naming them."""
         with self._changing() as database:
-            forgotten = self._forgotten()
-            for number, text in database.execute("SELECT id, text FROM messages").fetchall():
-                if (erased := without_words(text, forgotten)) != text:
-                    database.execute("UPDATE messages SET text = ? WHERE id = ?", [erased, number])
+            for word in words:
+                database.execute("INSERT OR IGNORE INTO erased VALUES (?)", [digest_of(word)])
+            erased = Bans(digests=self._bans().digests)
+            for table in ("forgotten", "restored"):
+                named = [(w,) for w in self._column(f"SELECT word FROM {table}") if w in erased]
+                database.executemany(f"DELETE FROM {table} WHERE word = ?", named)
+            for message in self._messages():
+                if (text := without_words(message.text, erased)) != message.text:
+                    database.execute(
+                        "UPDATE messages SET text = ? WHERE id = ?", [text, message.id]
+                    )
 
     def allow(self, word: str) -> None:
-        """Lift a ban."""
+        """Lift a ban. The word is noted, as a model that was trained meanwhile lacks it."""
+        word = one_word(word)
         with self._changing() as database:
-            database.execute("DELETE FROM forgotten WHERE word = ?", [_one_word(word)])
+            if word in self._bans():
+                database.execute("INSERT OR IGNORE INTO restored VALUES (?)", [word])
+            database.execute("DELETE FROM forgotten WHERE word = ?", [word])
+            database.execute("DELETE FROM erased WHERE digest = ?", [digest_of(word)])
 
-    def forgotten(self) -> set[str]:
-        """Folded, and with endings such as the possessive."""
+    def bans(self) -> Bans:
         with self._explained():
-            return self._forgotten()
+            return self._bans()
 
-    def banned(self) -> list[str]:
-        """As they were given, but folded."""
+    def restored(self) -> list[str]:
         with self._explained():
-            return sorted(word for (word,) in self._database.execute("SELECT word FROM forgotten"))
+            return self._column("SELECT word FROM restored ORDER BY word")
 
-    def messages(self) -> list[str]:
+    def messages(self) -> list[Message]:
+        """The oldest first, deleted ones included."""
         with self._explained():
             return self._messages()
 
-    def latest_text(self, characters: int) -> str:
-        """The newest messages, in the order written, up to about this length."""
-        lines = []
+    def texts(self) -> list[str]:
+        """Of the messages that are not deleted, the oldest first."""
         with self._explained():
-            for (text,) in self._database.execute("SELECT text FROM messages ORDER BY id DESC"):
-                lines.append(text)
-                if (characters := characters - len(text)) <= 0:
-                    break
-        return "\n".join(reversed(lines))
+            return self._column("SELECT text FROM messages WHERE NOT is_deleted ORDER BY id")
 
     def revision(self) -> tuple[int, int]:
         """Differs after any change, whoever made it."""
@@ -135,12 +159,28 @@ class Profile:
             (by_others,) = self._database.execute("PRAGMA data_version").fetchone()
             return by_others, self._database.total_changes
 
-    def _messages(self) -> list[str]:
-        return [text for (text,) in self._database.execute("SELECT text FROM messages ORDER BY id")]
+    def _migrate(self) -> None:
+        with self._changing() as database:
+            for statements in _MIGRATIONS[self._version() :]:  # another process may have been first
+                for statement in statements:
+                    database.execute(statement)
+            database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
-    def _forgotten(self) -> set[str]:
-        rows = self._database.execute("SELECT word FROM forgotten")
-        return {word + ending for (word,) in rows for ending in ("", "'s", "'ll", "'d")}
+    def _version(self) -> int:
+        return int(self._database.execute("PRAGMA user_version").fetchone()[0])
+
+    def _messages(self) -> list[Message]:
+        rows = self._database.execute(
+            "SELECT id, text, draft, is_deleted FROM messages ORDER BY id"
+        )
+        return [Message(id, text, draft, bool(is_deleted)) for id, text, draft, is_deleted in rows]
+
+    def _bans(self) -> Bans:
+        words, digests = map(self._column, ["SELECT * FROM forgotten", "SELECT * FROM erased"])
+        return Bans(frozenset(words), frozenset(digests))
+
+    def _column(self, query: str) -> list[str]:
+        return [value for (value,) in self._database.execute(query)]
 
     @contextmanager
     def _changing(self) -> Iterator[sqlite3.Connection]:
@@ -160,18 +200,25 @@ class Profile:
             ) from error
 
 
-def _after(earlier: str, text: str) -> str:
-    """From the first word that differs."""
-    for old, new in zip([*words_of(earlier), None], WORD.finditer(text), strict=False):
-        if old != new[0]:
-            return text[new.start() :] if earlier else text
-    return ""
+def one_word(text: str) -> str:
+    """Folded."""
+    words = words_of(fold(clean(text)))
+    require(len(words) == 1, f"{text!r} counts as {len(words)} words; give one word at a time")
+    return words[0]
 
 
-def _add(database: sqlite3.Connection, lines: list[str]) -> int:
-    messages = [(line,) for line in lines if WORD.search(line)]
-    database.executemany("INSERT INTO messages (text) VALUES (?)", messages)
-    return len(messages)
+def _corrects(text: str, earlier: str) -> bool:
+    """Whether it is the same message, mended or carried on, and not another in its place."""
+    new, old = (" ".join(words_of(fold(each))) for each in (text, earlier))
+    matcher = SequenceMatcher(None, new[:_MOST_COMPARED], old[:_MOST_COMPARED], autojunk=False)
+    return f" {old} " in f" {new} " or matcher.ratio() >= _ALIKE
+
+
+def _insert(database: sqlite3.Connection, text: str, draft: str | None) -> bool:
+    if kept := "\n".join(filter(WORD.search, text.split("\n"))):
+        row = kept, draft or secrets.token_hex(8)
+        database.execute("INSERT INTO messages (text, draft) VALUES (?, ?)", row)
+    return bool(kept)
 
 
 def _folder_of(name: str) -> Path:
@@ -182,9 +229,3 @@ def _folder_of(name: str) -> Path:
     home = os.environ.get("OWNWORD_HOME") or platformdirs.user_data_dir("ownword", appauthor=False)
     # Some file systems ignore case, so all of them are made to.
     return Path(home, "profiles", unicodedata.normalize("NFC", name.casefold()))
-
-
-def _one_word(text: str) -> str:
-    words = words_of(fold(clean(text)))
-    require(len(words) == 1, f"{text!r} counts as {len(words)} words; give one word at a time")
-    return words[0]

@@ -10,12 +10,15 @@ from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
 from ownword.errors import OwnwordError, require
+from ownword.inputs.words import without_words
 from ownword.output import write_atomically
+from ownword.profile.bans import Bans
+from ownword.profile.erasing import is_tainted
 from ownword.profile.person import Person
 from ownword.profile.shelf import ID, MOST_CAPTION, Item
 from ownword.profile.versions import KINDS
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _INDEX = "ownword.json"
 _MOST_MB = 200  # in any one part, as each is read into memory
 _DAMAGE = (
@@ -44,14 +47,16 @@ class Merged:
 
 def export_to(file: IO[bytes], person: Person) -> None:
     """Unpacked, its recordings folder is one that `enroll` takes."""
-    index: dict[str, Any] = {
-        "format_version": FORMAT_VERSION,
-        "messages": person.profile.messages(),
-        "forgotten": person.profile.banned(),
-        "phrases": person.phrases(),
-        "settings": person.settings.read(),
-    }
-    with ZipFile(file, "w", strict_timestamps=False) as archive:
+    with person.lock, ZipFile(file, "w", strict_timestamps=False) as archive:
+        bans = person.profile.bans()
+        index: dict[str, Any] = {
+            "format_version": FORMAT_VERSION,
+            "messages": person.profile.texts(),
+            "forgotten": sorted(bans.words),
+            "erased": sorted(bans.digests),
+            "phrases": person.phrases(),
+            "settings": person.settings.read(),
+        }
         for name, shelf in person.shelves.items():
             items = shelf.items()
             index[name] = [asdict(item) for item in items]
@@ -67,16 +72,11 @@ def export_to(file: IO[bytes], person: Person) -> None:
 def import_from(file: IO[bytes], person: Person) -> Merged:
     """Nothing here is replaced, and importing twice adds nothing. It is all checked first."""
     try:
-        with ZipFile(file) as archive:
+        with person.lock, ZipFile(file) as archive:
             index = _checked_index(archive, person)
-            items = {
-                name: sum(
-                    shelf.merge(item, archive.read(_place(name, item, shelf.suffix)))
-                    for item in index[name]
-                )
-                for name, shelf in person.shelves.items()
-            }
-            messages = person.profile.merge(index["messages"], index["forgotten"])
+            items = {name: _merge_items(archive, person, name, index) for name in person.shelves}
+            bans = Bans(frozenset(index["forgotten"]), frozenset(index["erased"]))
+            messages = person.profile.merge(index["messages"], bans)
             known = {*person.phrases(), *person.phrases(deleted=True)}
             person.save_phrases([text for text in index["phrases"] if text not in known])
             with person.settings.changing() as settings:
@@ -92,11 +92,12 @@ def _checked_index(archive: ZipFile, person: Person) -> dict[str, Any]:
     sizes = [part.file_size for part in archive.infolist()]
     require(max(sizes, default=0) <= _MOST_MB << 20, f"a part of that file is over {_MOST_MB} MB")
     require(sum(sizes) < disk_usage(person.folder).free, "there is no room for it; free some space")
-    index: dict[str, Any] = json.loads(archive.read(_INDEX))
+    index: dict[str, Any] = {"erased": []} | json.loads(archive.read(_INDEX))  # format 1 has none
     require(
         index["format_version"] <= FORMAT_VERSION, "that file is from a later ownword; upgrade this"
     )
-    texts = [*index["messages"], *index["forgotten"], *index["phrases"], *index["settings"].keys()]
+    texts = [*index["messages"], *index["forgotten"], *index["erased"], *index["phrases"]]
+    texts += index["settings"].keys()
     for name, shelf in person.shelves.items():
         index[name] = [Item(**item) for item in index[name]]
         for item in index[name]:
@@ -110,14 +111,26 @@ def _checked_index(archive: ZipFile, person: Person) -> dict[str, Any]:
     return index
 
 
+def _merge_items(archive: ZipFile, person: Person, name: str, index: dict[str, Any]) -> int:
+    """An export from before a word was erased does not bring it back."""
+    shelf, erased, added = person.shelves[name], Bans(digests=person.profile.bans().digests), 0
+    for item in index[name]:
+        content = archive.read(_place(name, item, shelf.suffix))
+        if shelf is person.writing:
+            content = without_words(content.decode(), erased).encode()
+        added += shelf.merge(item, content)
+    return added
+
+
 def _adopt_models(archive: ZipFile, person: Person) -> int:
     """Only of a kind that the person has none of here. Training again learns from both."""
     adopted = 0
     for kind in KINDS:
         name = f"models/{kind}.ownword"
-        if name in archive.namelist() and not person.models.describe(kind)["can_swap"]:
+        if name in archive.namelist() and not person.models.of(kind).versions:
             write_atomically(path := person.models.new_path(kind), archive.read(name))
             try:
+                require(not is_tainted(person, kind, path, []), "it holds a word that was erased")
                 person.models.adopt(kind, path)
                 adopted += 1
             except OwnwordError as error:  # it can be trained again, unlike the rest

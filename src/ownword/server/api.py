@@ -1,15 +1,17 @@
 """ownword's own part of the HTTP API."""
 
+from dataclasses import asdict
 from typing import Annotated
 
 from fastapi import APIRouter
+from fastapi.responses import JSONResponse, Response
 from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
 
 from ownword import Classification, Suggestion
 from ownword.errors import require
 from ownword.server.catalogue import pick
 from ownword.server.errors import Refusal
-from ownword.server.services import Served
+from ownword.server.services import Called
 
 Text = Annotated[str, Field(max_length=100_000)]
 Texts = Annotated[list[Text], Field(max_length=2048)]
@@ -69,37 +71,39 @@ def listed(text: str | list[str]) -> list[str]:
 
 
 @router.post("/suggest")
-def suggest(asked: Typed, served: Served) -> Suggestions:
+def suggest(asked: Typed, caller: Called) -> Suggestions:
     """The likeliest whole words, to finish the one being typed or to come next."""
-    model = served.pick(asked.model, "language model").model
+    model = caller.pick(asked.model, "language model").model
     return Suggestions(suggestions=model.suggestions(asked.text, asked.k))
 
 
 @router.post("/learn", status_code=204)
-def learn(message: Message, served: Served) -> None:
-    """Add a finished message to the person's words. Needs --share-personal."""
-    if not served.shares:
+def learn(message: Message, caller: Called) -> Response:
+    """Add a finished message to the person's words. Needs --share-personal, and the key."""
+    if not caller.services.shares:
         raise Refusal(403, "the API may not change personal data; --share-personal lets it")
-    served.typist.learn(message.text)
+    caller.require_key("learning")
+    learnt = caller.services.typist.learn(message.text)
+    return JSONResponse(asdict(learnt)) if learnt.left_out else Response(status_code=204)
 
 
 @router.post("/score")
-def score(asked: Lines, served: Served) -> Scores:
+def score(asked: Lines, caller: Called) -> Scores:
     """The log-probability of each text. Higher is likelier."""
     return Scores(
-        logprobs=served.pick(asked.model, "language model").model.score(listed(asked.text))
+        logprobs=caller.pick(asked.model, "language model").model.score(listed(asked.text))
     )
 
 
 @router.post("/classify")
-def classify(asked: Utterances, served: Served) -> Classifications:
+def classify(asked: Utterances, caller: Called) -> Classifications:
     """The label of each text, or of one recording. Null is none of these."""
     require((asked.text is None) != (asked.audio is None), "give either text or audio")
     kind = "text" if asked.audio is None else "sound"
     # A text must never reach a model of sound, which would take it for a path.
     fitting = [
         entry
-        for entry in served.models
+        for entry in caller.services.models
         if entry.kind == "classifier" and entry.model.features.kind == kind
     ]
     if not fitting:
@@ -110,8 +114,8 @@ def classify(asked: Utterances, served: Served) -> Classifications:
 
 
 @router.post("/respond")
-def respond(asked: Requests, served: Served) -> Replies:
+def respond(asked: Requests, caller: Called) -> Replies:
     """The reply to each text."""
     options = asked.model_dump(exclude={"model", "text"})
-    model = served.pick(asked.model, "responder").model
+    model = caller.pick(asked.model, "responder").model
     return Replies(replies=model.respond(listed(asked.text), **options))

@@ -20,14 +20,20 @@ from fastapi.staticfiles import StaticFiles
 import ownword
 from ownword.errors import OwnwordError
 from ownword.profile.person import Person
-from ownword.server import api, compatible, page
+from ownword.server import api, belongings, compatible, page
 from ownword.server.catalogue import named_models
 from ownword.server.errors import explain_failures
-from ownword.server.guard import Guard, Rules, cookie_name, token_for
+from ownword.server.guard import Guard, Rules, token_for
 from ownword.server.services import Services
 from ownword.training.settings import checked_whole
 
 _STATIC = Path(__file__).with_name("static")
+_MEDIA_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
 _COOKIE_SECONDS = 365 * 24 * 3600
 
 
@@ -35,9 +41,10 @@ def make_app(services: Services, rules: Rules) -> FastAPI:
     # FastAPI's pages of documentation would load their scripts from elsewhere.
     app = FastAPI(title="ownword", version=ownword.__version__, docs_url=None, redoc_url=None)
     app.state.services = services
-    for part in (page, api, compatible):
+    for part in (page, belongings, api, compatible):
         app.include_router(part.router)
-    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise
+    for suffix, media_type in _MEDIA_TYPES.items():  # Windows' registry may say otherwise
+        mimetypes.add_type(media_type, suffix)
     app.mount("/static", StaticFiles(directory=_STATIC))
     explain_failures(app)
     app.add_middleware(Guard, rules=rules)
@@ -49,9 +56,9 @@ def make_app(services: Services, rules: Rules) -> FastAPI:
     def home(request: Request) -> Response:
         has_token = "token" in request.query_params  # which should not stay on show
         response = RedirectResponse("/") if has_token else FileResponse(_STATIC / "index.html")
-        response.set_cookie(
-            cookie_name(request), rules.cookie, _COOKIE_SECONDS, httponly=True, samesite="strict"
-        )
+        if request.state.has_key:  # so a bookmark works, for a year after the last visit
+            name = rules.cookie_name
+            response.set_cookie(name, rules.key, _COOKIE_SECONDS, httponly=True, samesite="strict")
         return response
 
     return app
@@ -73,10 +80,11 @@ def serve(
     """Runs until Ctrl-C. `announce` is given the page's address once it can be opened."""
     with _listening(host, checked_whole("--port", port, 0, 65_535)) as listener:
         address, port, *_ = listener.getsockname()
-        token = token_for(address, token)
-        rules = Rules(token, tuple(each.lower().rstrip("/") for each in allow_origin))
-        entries = named_models(models)
-        services = Services(Person(profile), entries, recogniser, shares=share_personal)
+        entries, person = named_models(models), Person(profile)
+        token = token_for(address, token, person.key())
+        origins = tuple(each.lower().rstrip("/") for each in allow_origin)
+        rules = Rules(token or person.key(), token, origins)
+        services = Services(person, entries, recogniser, shares=share_personal)
         config = uvicorn.Config(
             make_app(services, rules),
             log_level="warning",  # so nothing that was asked is written anywhere
@@ -89,10 +97,10 @@ def serve(
         sys.setswitchinterval(0.0005)
         gc.freeze()
 
-        url = _url(address, port, token)
-        announce(url)
+        announce(_url(address, port, rules.key))
         has_screen = sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}
         if browser and has_screen:
+            url = _url(address, port, rules.ticket())
             Thread(target=webbrowser.open, args=[url], daemon=True).start()
         uvicorn.Server(config).run([listener])
 
@@ -110,7 +118,7 @@ def _listening(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _url(address: str, port: int, token: str | None) -> str:
+def _url(address: str, port: int, token: str) -> str:
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
     url = f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
-    return f"{url}?token={token}" if token else url
+    return f"{url}?token={token}"

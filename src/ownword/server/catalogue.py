@@ -22,6 +22,7 @@ class Entry:
     kind: str
     model: Any  # for a voice, its path or None, as it runs in another process
     path: Path | None = None
+    is_personal: bool = False
 
 
 def named_models(given: Iterable[str]) -> list[Entry]:
@@ -36,8 +37,9 @@ def named_models(given: Iterable[str]) -> list[Entry]:
             f"the name {name} is taken; give that model another with -m NAME=PATH",
         )
         model = ownword.load(path)
-        kind = model.info()["kind"]
-        entries[name] = Entry(name, kind, path if kind == "voice" else model, path)
+        about = model.info()
+        kind, is_personal = about["kind"], bool(about.get("personal") or about.get("enrolment"))
+        entries[name] = Entry(name, kind, path if kind == "voice" else model, path, is_personal)
     standard = [Entry("english", "language model", ownword.load()), Entry("speech", "voice", None)]
     return [*entries.values(), *standard]
 

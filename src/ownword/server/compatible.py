@@ -5,6 +5,7 @@ import json
 import secrets
 import time
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from itertools import chain, islice
 from typing import Annotated, Any, Literal
 
@@ -18,7 +19,7 @@ from ownword.errors import require
 from ownword.inputs.decoding import clean
 from ownword.inputs.text import one_line
 from ownword.server.api import Text, Texts, listed
-from ownword.server.services import Served
+from ownword.server.services import Called
 
 Stop = Annotated[str, Field(min_length=1, max_length=200)]
 
@@ -56,17 +57,17 @@ class Embedding(BaseModel):
 
 
 @router.get("/models")
-def models(served: Served) -> dict[str, Any]:
+def models(caller: Called) -> dict[str, Any]:
     """The first of each kind is its default."""
     common = {"object": "model", "created": _STARTED, "owned_by": "ownword"}
-    data = [{"id": entry.name, "kind": entry.kind, **common} for entry in served.models]
+    data = [{"id": entry.name, "kind": entry.kind, **common} for entry in caller.services.models]
     return {"object": "list", "data": data}
 
 
 @router.post("/completions")
-def completions(asked: Completing, served: Served) -> Response:
+def completions(asked: Completing, caller: Called) -> Response:
     """Go on with a text. A model of lines stops at the end of its line."""
-    entry = served.pick(asked.model, "language model")
+    entry = caller.pick(asked.model, "language model")
     prompts = [clean(prompt) for prompt in listed(asked.prompt or "")]
     each_choice = [prompt for prompt in prompts for _ in range(asked.n or 1)]
     require(
@@ -89,9 +90,9 @@ def completions(asked: Completing, served: Served) -> Response:
 
 
 @router.post("/embeddings")
-def embeddings(asked: Embedding, served: Served) -> Response:
+def embeddings(asked: Embedding, caller: Called) -> Response:
     """A vector of length 1 for each text."""
-    entry, texts = served.pick(asked.model, "language model", "classifier"), listed(asked.input)
+    entry, texts = caller.pick(asked.model, "language model", "classifier"), listed(asked.input)
     # A text must never reach a model of sound, which would take it for a path.
     reader = entry.model if entry.kind == "language model" else entry.model.features
     require(hasattr(reader, "tokenizer"), f"{entry.name} does not read text; choose another model")
@@ -114,17 +115,21 @@ def embeddings(asked: Embedding, served: Served) -> Response:
 
 @router.post("/audio/transcriptions")
 def transcriptions(
-    served: Served,
+    caller: Called,
     file: UploadFile,
     model: Annotated[str | None, Form()] = None,
     language: Annotated[Literal["en"] | None, Form()] = None,
     response_format: Annotated[Literal["json", "text", "verbose_json"], Form()] = "json",
 ) -> Response:
     """What is said in a recording of English. `verbose_json` adds the time of each word."""
-    result = served.listener.transcribe(served.pick(model, "voice").model, file.file.read())
+    result = caller.services.listener.transcribe(
+        caller.pick(model, "voice").model, file.file.read()
+    )
     if response_format == "text":
         return PlainTextResponse(result.text + "\n")
     answer: dict[str, Any] = {"text": result.text}
+    if result.unclear:
+        answer["unclear"] = list(map(asdict, result.unclear))
     if response_format == "verbose_json":
         words = [{"word": each.text, "start": each.start, "end": each.end} for each in result.words]
         spoken = result.words[-1].end if words else 0.0

@@ -6,17 +6,20 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from ownword.errors import OwnwordError
+from ownword.inputs.authorship import UnclearAuthorError
+from ownword.profile.takes import UnfitTakeError
 
 Refusal = HTTPException  # a status, and a message that names the cause and the remedy
 _NO_ROUTE = "there is no such route; /openapi.json lists them, and text goes on at /v1/completions"
 
 
-def failure(status: int, message: str) -> JSONResponse:
+def failure(status: int, message: str, **details: Any) -> JSONResponse:
     kind = "invalid_request_error" if status < 500 else "server_error"
     message = message.encode(errors="replace").decode()  # it may quote half a character
-    return JSONResponse({"error": {"message": message, "type": kind}}, status)
+    return JSONResponse({"error": {"message": message, "type": kind, **details}}, status)
 
 
 def explain_failures(app: FastAPI) -> None:
@@ -28,6 +31,18 @@ def explain_failures(app: FastAPI) -> None:
     @app.exception_handler(OwnwordError)
     async def mistaken(_: Request, error: OwnwordError) -> JSONResponse:
         return failure(400, str(error))
+
+    @app.exception_handler(UnclearAuthorError)
+    async def unclear(_: Request, error: UnclearAuthorError) -> JSONResponse:
+        return failure(400, error.cause, names=error.names, is_whole=error.is_whole)
+
+    @app.exception_handler(UnfitTakeError)
+    async def unfit(_: Request, error: UnfitTakeError) -> JSONResponse:
+        return failure(400, str(error), is_unfit=True)
+
+    @app.exception_handler(ClientDisconnect)
+    async def abandoned(_: Request, error: ClientDisconnect) -> JSONResponse:
+        return failure(400, "the upload was cut off; send it again")
 
     @app.exception_handler(Exception)
     async def broken(_: Request, error: Exception) -> JSONResponse:

@@ -1,8 +1,10 @@
 """Who may ask, and for how much. Every request passes here first."""
 
+import hashlib
 import os
 import re
 import secrets
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from ipaddress import ip_address
@@ -23,6 +25,7 @@ _MOST_MB = {  # in a request's body
     "/page/import": 8000,
 }
 _USUAL_MOST_MB = 1
+_TICKET_SECONDS = 300
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; media-src 'self' blob:; base-uri 'none'; "
     "form-action 'none'; frame-ancestors 'none'",
@@ -39,17 +42,17 @@ def is_loopback(host: str) -> bool:
     return host == "localhost"
 
 
-def token_for(address: str, given: str | None) -> str | None:
-    """Any address but loopback needs one."""
-    made = None if is_loopback(address) else secrets.token_urlsafe(24)
-    return given or os.environ.get("OWNWORD_TOKEN") or made
+def token_for(address: str, given: str | None, key: str) -> str | None:
+    """What every request must show. Any address but loopback needs one."""
+    return given or os.environ.get("OWNWORD_TOKEN") or (None if is_loopback(address) else key)
 
 
 @dataclass(frozen=True)
 class Rules:
+    key: str  # for anything personal
     token: str | None = None  # without one, only this computer's own names are answered to
     origins: tuple[str, ...] = ()  # web apps that may call the API
-    _page_key: str = field(default_factory=secrets.token_urlsafe)
+    _tickets: dict[str, float] = field(default_factory=dict)  # and when each lapses
 
     def __post_init__(self) -> None:
         require(
@@ -63,14 +66,23 @@ class Rules:
             )
 
     @property
-    def cookie(self) -> str:
-        """What the page is given on opening, and must show for anything personal."""
-        return self.token or self._page_key
+    def cookie_name(self) -> str:
+        """Browsers share cookies between the ports of a host, so each key has its own."""
+        return f"ownword-{hashlib.sha256(self.key.encode()).hexdigest()[:12]}"
 
+    def ticket(self) -> str:
+        """It stands for the key once. Any account can read the command that starts a browser."""
+        self._tickets[ticket := secrets.token_urlsafe(24)] = time.monotonic() + _TICKET_SECONDS
+        return ticket
 
-def cookie_name(request: Request) -> str:
-    """Browsers share cookies between the ports of a host."""
-    return f"ownword-{request.scope['server'][1]}"
+    def admits(self, request: Request) -> bool:
+        shown = [request.cookies.get(self.cookie_name)]
+        shown.append(request.headers.get("authorization", "").partition(" ")[2])
+        if request.scope["path"] == "/":
+            shown.append(given := request.query_params.get("token", ""))
+            if self._tickets.pop(given, 0) > time.monotonic():
+                return True
+        return any(_matches(each, self.key) for each in shown)
 
 
 class Guard:
@@ -117,14 +129,11 @@ class Guard:
             raise Refusal(403, "other websites may not ask; --allow-origin admits one to the API")
 
     def _check_keys(self, request: Request) -> None:
-        rules, path = self.rules, request.scope["path"]
-        has_cookie = _matches(request.cookies.get(cookie_name(request)), rules.cookie)
-        bearer = request.headers.get("authorization", "").partition(" ")[2]
-        given = request.query_params.get("token") if path == "/" else bearer
-        if rules.token and not (has_cookie or _matches(given, rules.token)):
+        request.state.has_key = self.rules.admits(request)
+        if not request.state.has_key and (
+            self.rules.token or request.scope["path"].startswith("/page/")
+        ):
             raise Refusal(401, "this needs the token; use the address that ownword serve printed")
-        if path.startswith("/page/") and not has_cookie:
-            raise Refusal(401, "this is for ownword's own page; open that, or use /v1")
 
 
 def _matches(given: str | None, secret: str) -> bool:

@@ -1,32 +1,24 @@
 """What the page asks for. These routes are personal, and no part of the API."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from importlib.util import find_spec
-from tempfile import TemporaryFile
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Body, Depends, Request
+from fastapi import APIRouter, Body
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import FileResponse, StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 import ownword
-from ownword.errors import explained
-from ownword.inputs.words import fold
-from ownword.profile.shelf import Shelf
-from ownword.profile.transfer import Merged, export_to, import_from
-from ownword.profile.versions import KINDS, Kind
-from ownword.server.api import Message, Suggestions, Text
+from ownword.inputs.authorship import Authorship, Learnt, Unclear
+from ownword.profile.takes import Take, add_take
+from ownword.profile.versions import KINDS
+from ownword.server import belongings
+from ownword.server.api import Message, Suggestions
 from ownword.server.services import Served
 from ownword.server.teaching import Status
 
-ShelfName = Literal["recordings", "writing"]
 Upload = Annotated[bytes, Body(media_type="application/octet-stream")]
-
-_MOST_WORDS = 500
-_BLOCK = 1 << 20
 
 router = APIRouter(prefix="/page", include_in_schema=False)
 
@@ -35,6 +27,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     learning: bool = True
+    swearing: bool = False
     keyboard: bool = False
     dwell: bool = False
     scanning: bool = False
@@ -45,7 +38,7 @@ class Settings(BaseModel):
 
 
 class Finished(Message):
-    earlier: Text = ""  # as it was when it was last finished
+    draft: str | None = Field(None, max_length=64)  # the same for a message and its corrections
 
 
 def _settings(stored: dict[str, Any]) -> dict[str, Any]:
@@ -57,23 +50,21 @@ def _settings(stored: dict[str, Any]) -> dict[str, Any]:
     return settings
 
 
-def _shelf(served: Served, shelf: ShelfName) -> Shelf:
-    return served.person.shelves[shelf]
-
-
-OnShelf = Annotated[Shelf, Depends(_shelf)]
+def _account(learnt: Learnt) -> dict[str, Any]:
+    return asdict(learnt) | {"summary": str(learnt)}
 
 
 @router.get("/state")
 def state(served: Served) -> dict[str, Any]:
-    served.typist.catch_up()  # with anything that the commands have learnt or forgotten
     person = served.person
+    revision = person.revision()
+    served.catch_up()
     return {
+        "revision": revision,
         "folder": str(person.folder),
         "settings": _settings(person.settings.read()),
         "phrases": person.phrases(),
-        "deleted_phrases": person.phrases(deleted=True),
-        "banned": person.profile.banned(),
+        **belongings.deleted(person),
         "problem": served.typist.problem,
         "recordings": person.recordings.items(),
         "writing": person.writing.items(),
@@ -82,6 +73,12 @@ def state(served: Served) -> dict[str, Any]:
         "has_recogniser": served.listener.is_fetched,
         "training": asdict(served.teacher.status),
     }
+
+
+@router.get("/revision")
+async def revision(served: Served) -> str:
+    """So that a page learns of what another tab, or a command, has changed."""
+    return served.person.revision()
 
 
 @router.patch("/settings")
@@ -93,12 +90,14 @@ def change_settings(change: Settings, served: Served) -> None:
 @router.post("/suggest")
 async def suggest(typed: Message, served: Served) -> Suggestions:
     """It takes a millisecond, so it does not queue for a thread behind slower requests."""
+    if served.typist.is_behind:  # a word that a command has just erased must not be offered
+        await run_in_threadpool(served.catch_up)
     return Suggestions(suggestions=served.typist.session.suggestions(typed.text))
 
 
 @router.post("/learn")
-def learn(message: Finished, served: Served) -> None:
-    served.typist.learn(message.text, message.earlier)
+def learn(message: Finished, served: Served) -> dict[str, Any]:
+    return _account(served.typist.learn(message.text, message.draft))
 
 
 @router.post("/speak")
@@ -106,37 +105,11 @@ def speak(message: Message, served: Served) -> None:
     served.speaker.say(message.text)
 
 
-@router.post("/phrases/{action}")
-def keep_phrase(action: Literal["save", "delete"], phrase: Message, served: Served) -> None:
-    served.person.save_phrases([phrase.text], deleted=action == "delete")
-
-
-@router.post("/words")
-def words(search: Message, served: Served) -> dict[str, Any]:
-    """Those that begin with a text. The person's own come first, and then the commonest."""
-    counts, known = served.person.word_counts(), served.typist.standard.known_words().forms_of
-    found = [word for word, _ in counts.most_common() if fold(word).startswith(fold(search.text))]
-    found.sort(key=lambda word: fold(word) in known)
-    shown = [{"word": word, "count": counts[word]} for word in found[:_MOST_WORDS]]
-    return {"total": len(found), "words": shown}
-
-
-@router.post("/words/forget")
-def forget(word: Message, served: Served) -> None:
-    served.person.profile.ban(word.text)
-    served.typist.catch_up()
-
-
-@router.post("/words/allow")
-def allow(word: Message, served: Served) -> None:
-    served.person.profile.allow(word.text)
-    served.typist.catch_up()
-
-
 @router.post("/transcribe")
-def transcribe(served: Served, audio: Upload = b"") -> dict[str, str]:
+def transcribe(served: Served, audio: Upload = b"") -> dict[str, Any]:
     """With no audio, it loads the recogniser ahead of the first phrase."""
-    return {"text": served.listener.transcribe(served.own_voice, audio or None).text}
+    heard = served.listener.transcribe(served.own_voice, audio or None)
+    return {"text": heard.text, "is_whole": not heard.unclear}
 
 
 @router.get("/prompts")
@@ -145,35 +118,16 @@ def prompts() -> list[str]:
 
 
 @router.post("/recordings")
-def add_recording(text: str, wav: Upload, served: Served) -> dict[str, str]:
-    return {"id": served.person.add_recording(wav, text)}
-
-
-@router.get("/recordings/{id}")
-def recording(id: str, served: Served) -> FileResponse:
-    return FileResponse(served.person.recordings.path(id), media_type="audio/wav")
+def add_recording(text: str, wav: Upload, served: Served, replaces: str | None = None) -> Take:
+    return add_take(served.person, wav, text, replaces)
 
 
 @router.post("/writing")
 def add_writing(
-    name: str, served: Served, content: Upload = b"", author: str = ""
-) -> dict[str, int]:
-    return {"words": served.person.add_writing(name, content, author.strip() or None)}
-
-
-@router.post("/{shelf}/{id}/delete")
-def delete(on: OnShelf, id: str) -> None:
-    on.delete(id)
-
-
-@router.post("/{shelf}/{id}/restore")
-def restore(on: OnShelf, id: str) -> None:
-    on.restore(id)
-
-
-@router.post("/erase-deleted")
-def erase_deleted(served: Served) -> None:
-    served.person.erase_deleted()
+    name: str, served: Served, content: Upload = b"", author: str = "", unclear: Unclear = "ask"
+) -> dict[str, Any]:
+    authorship = Authorship(author.strip() or None, unclear)
+    return _account(served.person.add_writing(name, content, authorship))
 
 
 @router.get("/training")
@@ -184,39 +138,3 @@ async def training(served: Served) -> Status:
 @router.post("/training/{action}")
 def control_training(action: Literal["train", "fetch", "cancel"], served: Served) -> None:
     getattr(served.teacher, action)()
-
-
-@router.post("/models/{kind}/swap")
-def swap_model(kind: Kind, served: Served) -> None:
-    served.person.models.swap(kind)
-    served.typist.catch_up()
-
-
-@router.get("/export")
-def export(served: Served) -> StreamingResponse:
-    with explained("make the export", "free some space"):
-        file = TemporaryFile(dir=served.person.folder)  # noqa: SIM115
-        export_to(file, served.person)
-
-    def blocks() -> Iterator[bytes]:
-        with file:
-            file.seek(0)
-            yield from iter(lambda: file.read(_BLOCK), b"")
-
-    headers = {"Content-Length": str(file.tell())}  # so that a browser notices if it is cut short
-    return StreamingResponse(blocks(), media_type="application/zip", headers=headers)
-
-
-@router.post("/import")
-async def merge(request: Request, served: Served) -> Merged:
-    served.teacher.require_idle()
-    with (
-        explained("import that", "free some space"),
-        TemporaryFile(dir=served.person.folder) as file,
-    ):
-        async for block in request.stream():
-            file.write(block)
-        try:
-            return await run_in_threadpool(import_from, file, served.person)
-        finally:
-            await run_in_threadpool(served.typist.catch_up)

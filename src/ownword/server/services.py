@@ -1,5 +1,6 @@
 """What the routes share."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ from fastapi import Depends, Request
 from ownword.profile.person import Person
 from ownword.profile.versions import Kind
 from ownword.server.catalogue import Entry, pick
+from ownword.server.errors import Refusal
 from ownword.server.listening import Listener
 from ownword.server.speaking import Speaker
 from ownword.server.teaching import Teacher
@@ -30,6 +32,11 @@ class Services:
         self.teacher = Teacher(person, self.typist, self.listener, self._bases)
         self.speaker = Speaker()
 
+    def catch_up(self) -> None:
+        """With whatever has changed in the profile, whoever changed it."""
+        self.typist.catch_up()
+        self.teacher.replace_erased()
+
     @property
     def own_voice(self) -> Path | None:
         return self.person.models.current("voice") or self._bases["voice"]
@@ -39,11 +46,30 @@ class Services:
         """Those that the API may use."""
         if not self.shares:
             return self._models
-        words = Entry("personal", "language model", self.typist.model)
-        return [words, Entry("personal-voice", "voice", self.own_voice), *self._models]
+        if self.typist.is_behind:
+            self.catch_up()
+        words = Entry("personal", "language model", self.typist.model, is_personal=True)
+        voice = Entry("personal-voice", "voice", self.own_voice, is_personal=True)
+        return [words, voice, *self._models]
+
+
+@dataclass(frozen=True)
+class Caller:
+    """What one request to the API may use."""
+
+    services: Services
+    has_key: bool
 
     def pick(self, name: str | None, *kinds: str) -> Entry:
-        return pick(self.models, name, *kinds)
+        entry = pick(self.services.models, name, *kinds)
+        if entry.is_personal:
+            self.require_key(f"the model {entry.name}")
+        return entry
+
+    def require_key(self, what: str) -> None:
+        if not self.has_key:
+            remedy = "send the token in the address that ownword serve printed as the API key"
+            raise Refusal(401, f"{what} is personal; {remedy}")
 
 
 async def _services(request: Request) -> Services:
@@ -51,4 +77,9 @@ async def _services(request: Request) -> Services:
     return services
 
 
+async def _caller(request: Request) -> Caller:
+    return Caller(request.app.state.services, request.state.has_key)
+
+
 Served = Annotated[Services, Depends(_services)]
+Called = Annotated[Caller, Depends(_caller)]

@@ -1,8 +1,6 @@
 """The commands that take each input as a whole: embedding, classifying and responding."""
 
 import io
-import os
-import sys
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -13,18 +11,17 @@ import numpy as np
 import ownword
 from ownword.api import load_kind
 from ownword.cli.commands.making import named_after, show_trained, with_progress
-from ownword.cli.output import note, report_failures, show, show_json
-from ownword.cli.piped import in_batches, piped_lines
+from ownword.cli.output import flush, note, report_failures, show, show_json
+from ownword.cli.piped import in_batches, names_file, piped_lines
 from ownword.encoder import model as classifier
 from ownword.encoder.model import Classifier
 from ownword.errors import OwnwordError, require, require_extra
 from ownword.inputs.audio import is_recording, recordings_among
 from ownword.inputs.examples import read_texts
-from ownword.inputs.spreadsheets import SUFFIXES
+from ownword.inputs.pairs import PairOptions, read_sources
 from ownword.inputs.text import (
     one_line,
     paths_matching,
-    suffix_of,
 )
 from ownword.language import model as language
 from ownword.output import check_not_an_input, check_writable, write_atomically
@@ -32,7 +29,6 @@ from ownword.responder import model as responder
 from ownword.runtime.session import Precision
 
 _NONE = "none of these"
-_TEXT_SUFFIXES = {".txt", ".md", ".docx", *SUFFIXES}
 
 
 def embed(
@@ -95,7 +91,7 @@ def classify(
                 show_json({"file" if hears else "text": given, **asdict(result)})
             else:
                 show(f"{label}\t{result.probability:.3f}\t{one_line(given)}")
-        sys.stdout.flush()  # a program at the other end may wait for each answer
+        flush()
     report_failures(failures)
 
 
@@ -109,15 +105,16 @@ def train_responder(
 
 
 def respond(text: str, model: Path, precision: Precision, as_json: bool, **options: Any) -> None:
-    """Write the reply to a request."""
+    """Write the reply to a request, or to each in a file."""
     loaded = load_kind(model, precision, responder.KIND)
-    for requests in piped_lines() if text == "-" else [[text]]:
+    reading = {name: options.pop(name) for name in PairOptions.__annotations__ & options.keys()}
+    for requests in _requests(text, reading):
         for request, reply in zip(requests, loaded.respond(requests, **options), strict=True):
             if as_json:
                 show_json({"text": request, "reply": reply})
             else:
                 show(reply)
-        sys.stdout.flush()
+        flush()
 
 
 def _hears(model: Classifier) -> bool:
@@ -134,16 +131,21 @@ def _recordings(names: list[str]) -> Iterator[list[Any]]:
 
 
 def _texts(given: list[str], reading: dict[str, Any]) -> Iterator[list[Any]]:
-    """Only what looks like a file's name is one, so a word is a text whatever files there are."""
     for each in given:
-        has_suffix = suffix_of(Path(each)) in _TEXT_SUFFIXES or is_recording(each)
-        is_file = os.path.exists(each) and (os.sep in each or "." in each.strip("."))
         if each == "-":
             yield from piped_lines(reading.get("encoding"))
-        elif is_file or (has_suffix and " " not in each):
+        elif names_file(each):
             yield from in_batches(iter(_texts_in(paths_matching(each), reading)))
         else:
             yield [each]
+
+
+def _requests(given: str, reading: dict[str, Any]) -> Iterator[list[str]]:
+    if given == "-":
+        return piped_lines(reading.get("encoding"))
+    if names_file(given):
+        return in_batches(iter(read_sources(Path(given), **reading)))
+    return iter([[given]])
 
 
 def _texts_in(files: list[Path], reading: dict[str, Any]) -> list[Any]:

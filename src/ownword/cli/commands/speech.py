@@ -1,6 +1,5 @@
 """The commands of a voice."""
 
-import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import ownword
 from ownword.api import load_words
 from ownword.cli.commands.making import named_after, show_trained, with_progress
-from ownword.cli.output import report_failures, show, show_json
+from ownword.cli.output import flush, report_failures, show, show_json
 from ownword.errors import OwnwordError
 from ownword.inputs.audio import recordings_among
 
@@ -39,9 +38,11 @@ def transcribe(
     for path, result in zip(recordings, transcripts, strict=True):
         if isinstance(result, OwnwordError):
             failures.append(result)
-        elif as_json:
+            continue
+        result.warn_if_unclear(path)
+        if as_json:
             show_json({"file": str(path), **asdict(result)})
         else:
             show(result.text if files == [path] else f"{path}\t{result.text}")
-        sys.stdout.flush()
+        flush()
     report_failures(failures)

@@ -1,6 +1,5 @@
 """The commands of a language model."""
 
-import sys
 from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
@@ -10,10 +9,10 @@ import ownword
 from ownword.api import load_language
 from ownword.cli.commands.making import named_after, show_saved, show_trained, with_progress
 from ownword.cli.describe import model_rows, personal_rows
-from ownword.cli.output import show, show_json, show_table
-from ownword.cli.piped import in_batches, piped_lines
+from ownword.cli.output import flush, note, show, show_json, show_table
+from ownword.cli.piped import in_batches, names_file, piped_lines
 from ownword.inputs.reference import python_reference
-from ownword.inputs.text import STANDARD_INPUT, lines_of, parts_of, read_text
+from ownword.inputs.text import lines_of, parts_of
 from ownword.language.model import DecodingOptions, LanguageModel
 from ownword.profile.store import Profile
 from ownword.runtime.session import Precision
@@ -29,9 +28,10 @@ def suggest(
     precision: Precision,
     profile: str | None,
     as_json: bool,
+    swearing: bool = False,
 ) -> None:
     """Suggest whole words for the text so far."""
-    session = load_language(model, precision, profile).session()
+    session = load_language(model, precision, profile, swearing=swearing).session()
     is_piped = text == "-"
     for typed in chain.from_iterable(piped_lines()) if is_piped else [text]:
         words = session.suggestions(typed, k)
@@ -43,7 +43,7 @@ def suggest(
             show(rest.word if rest else "")
         elif words or is_piped:
             show((" " if is_piped else "\n").join(found.word for found in words))
-        sys.stdout.flush()  # a program at the other end waits for each answer
+        flush()
 
 
 def personalize(
@@ -55,16 +55,30 @@ def personalize(
     show_saved(model, personal_rows(model), output, as_json, ", which holds private text")
 
 
-def learn(text: str, profile: str) -> None:
-    """Add a message's words to a profile."""
-    Profile(profile).learn(read_text(STANDARD_INPUT) if text == "-" else text)
+def learn(text: str, profile: str, encoding: str | None = None, **whose: Any) -> None:
+    """Add the words of a message, or of a file, to a profile."""
+    from ownword.inputs.authorship import Authorship  # its readers would slow every command's start
+    from ownword.profile.learning import learn_file, learn_message
+
+    if text == "-" or names_file(text):
+        note(str(learn_file(Profile(profile), Path(text), encoding, Authorship(**whose))))
+    else:
+        whose.setdefault("unclear", "drop")
+        if (learnt := learn_message(Profile(profile), text, None, Authorship(**whose))).left_out:
+            note(str(learnt))
 
 
 def forget(words: list[str], undo: bool, profile: str) -> None:
     """Erase words from a profile, and never suggest them again."""
-    opened = Profile(profile)
-    for word in words:
-        (opened.allow if undo else opened.forget)(word)
+    from ownword.profile.erasing import erase_words
+    from ownword.profile.person import Person
+
+    person = Person(profile)
+    if undo:
+        for word in words:
+            person.profile.allow(word)
+    else:
+        erase_words(person, words)
 
 
 def train(files: list[Path], as_json: bool, output: Path | None = None, **options: Any) -> None:

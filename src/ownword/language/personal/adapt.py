@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from random import Random
 
+from ownword.inputs.words import between_gaps
 from ownword.language.further import Lesson, trained_further
 from ownword.language.model import LanguageModel
 from ownword.language.personal.writing import Writing
@@ -23,11 +24,12 @@ def adapt(
 ) -> LanguageModel:
     known, chance = base.known_words(), Random(seed)
     casing = known.with_writing("\n".join(writing.earlier), base.tokenizer, 1).casing
-    text = casing.as_typed(writing.earlier, chance)
+    lines = between_gaps(writing.earlier)
+    text = casing.as_typed(lines, chance)
     tokenizer = base.tokenizer.extended(text)
     # Near 0 in the base's own language, and near 1 in a new script, where all is still to learn.
     novelty = float((tokenizer.encode(text) >= len(base.tokenizer)).mean())
-    text += casing.as_typed(writing.earlier * (1 + int(6 * novelty)), chance)
+    text += casing.as_typed(lines * (1 + int(6 * novelty)), chance)
 
     # Going over what the base remembers keeps everyday requests from being forgotten.
     remembered = known.remembered_lines()
@@ -39,7 +41,7 @@ def adapt(
     gentleness = min(writing.words / _FULL_RATE_WORDS, 1) ** (1 / 3)
     lesson = Lesson(
         text=text,
-        valid=casing.as_typed(writing.latest, chance),
+        valid=casing.as_typed(between_gaps(writing.latest), chance),
         tokenizer=tokenizer,
         rate=_RATE * (gentleness + 2 * novelty),
         embedding_share=0.1 + novelty,

@@ -2,14 +2,15 @@
 
 import logging
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from ownword.errors import OwnwordError, require_extra
+from ownword.inputs.authorship import Authorship, Learnt, Unclear
 from ownword.inputs.text import Files, PathLike, as_paths, gather
 from ownword.inputs.words import words_of
-from ownword.inputs.writing import WritingReader
+from ownword.inputs.writing import Repeats, read_writing
 from ownword.language.model import LanguageModel
 from ownword.language.personal.writing import Writing
 from ownword.language.prediction.lexicon import Lexicon
@@ -33,7 +34,8 @@ def personalize(
     text: str | Iterable[str] | None = None,
     base: PathLike | LanguageModel | None = None,
     author: str | None = None,
-    leave_out: Collection[str] = (),
+    unclear: Unclear = "ask",
+    leave_out: Container[str] = (),
     minutes: float | None = None,
     seed: int | None = None,
     device: str | None = None,
@@ -48,6 +50,7 @@ def personalize(
     """
     started = started or time.monotonic()
     options = Options(minutes=minutes, seed=seed, device=device)
+    authorship = Authorship(author, unclear)
     require_extra("train", "torch")
     sources = None if files is None else as_paths(files)
     written = [] if output is None else [Path(output)]
@@ -57,13 +60,10 @@ def personalize(
     start = base if isinstance(base, LanguageModel) else LanguageModel.load(base)
     start = replace(start, lexicon=start.known_words().without(leave_out))
 
-    reader = WritingReader(author)
-    whole = gather(sources, text, encoding, excluding=written, read=reader)
-    reader.require_author_found()
-    writing = Writing.prepare(whole, start.known_words(), leave_out)
-    log.info(
-        f"Learning from {writing.words:,} words in {len(writing.earlier + writing.latest):,} lines."
-    )
+    whole = _own_words(sources, text, encoding, written, authorship)
+    writing = Writing.prepare(whole, start.known_words(), leave_out, authorship.left_out)
+    learnt = Learnt(writing.words, dict(+authorship.left_out))
+    log.log(logging.WARNING if learnt.left_out else logging.INFO, learnt)
 
     judging = time.monotonic()
     before = _figures(start, writing.latest)
@@ -80,6 +80,22 @@ def personalize(
     for path in written:
         model.save(path, force=force)
     return model
+
+
+def _own_words(
+    files: list[Path] | None,
+    text: str | Iterable[str] | None,
+    encoding: str | None,
+    excluding: list[Path],
+    authorship: Authorship,
+) -> str:
+    repeats = Repeats()
+
+    def read(path: Path, encoding: str | None) -> list[str]:
+        return [repeats.new_in(read_writing(path, encoding, authorship), authorship.left_out)]
+
+    whole = gather(files, text, encoding, excluding=excluding, read=read)
+    return whole if files else authorship.own_words(whole, "the text")
 
 
 def _first_no_worse(

@@ -1,6 +1,7 @@
 """The person's lines, made safe to learn and split for an honest comparison."""
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Self
@@ -24,13 +25,15 @@ class Writing:
     words: int
 
     @classmethod
-    def prepare(cls, text: str, known: Lexicon, leave_out: Collection[str]) -> Self:
+    def prepare(
+        cls, text: str, known: Lexicon, leave_out: Container[str], left_out: Counter[str]
+    ) -> Self:
         require(
             text.count(" ") + text.count("\n") <= 2 * MOST_WORDS,
             f"that is over {MOST_WORDS:,} words; give the latest part, or use `ownword train`",
         )
-        text = without_secrets(text)
-        text = without_words(text, faded_words(text, known).union(leave_out))
+        text = without_words(without_secrets(text, left_out), leave_out)
+        text = without_words(text, faded_words(text, known))
         lines = [line for line in in_short_lines(text) if WORD.search(line)]
         require(
             len(lines) >= _FEWEST_LINES,

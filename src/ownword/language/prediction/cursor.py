@@ -7,7 +7,7 @@ import regex
 
 from ownword.errors import require
 from ownword.inputs.decoding import clean
-from ownword.inputs.words import WORD, fold
+from ownword.inputs.words import WORD
 from ownword.language.prediction.letters import LONGEST_WORD
 
 _UNFINISHED = regex.compile(rf"{WORD.pattern}['\u2019]?", regex.REVERSE)
@@ -29,7 +29,7 @@ class Suggestion:
 class Cursor:
     before: str  # the text up to the word, with `space` added
     space: str
-    typed: str  # the word's letters so far, folded
+    typed: str  # the word's letters so far
     start: int
     end: int
 
@@ -38,7 +38,7 @@ class Cursor:
         require(isinstance(text, str), f"got {type(text).__name__} where text belongs")
         # Decomposed accents can take three characters a letter.
         if word := _UNFINISHED.match(text, pos=max(len(text) - 4 * LONGEST_WORD, 0)):
-            return cls(text[: word.start()], "", fold(clean(word[0])), *word.span())
+            return cls(text[: word.start()], "", clean(word[0]), *word.span())
         space = " " if _WANTS_SPACE.match(text) else ""
         return cls(text + space, space, "", len(text), len(text))
 

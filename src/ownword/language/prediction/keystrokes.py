@@ -10,6 +10,8 @@ from ownword.inputs.words import fold, words_of
 
 Suggest = Callable[[str], list[str]]
 
+_MARKS = str.maketrans(".,:/", "    ")  # even those within a number are not typed
+
 
 @dataclass(frozen=True)
 class Keystrokes:
@@ -27,7 +29,7 @@ def count_keystrokes(suggest: Suggest, lines: Iterable[str], key_errors: float =
     chance = random.Random(0)
     pressed = characters = 0
     for line in lines:
-        words, typed = words_of(fold(line)), ""
+        words, typed = words_of(fold(line).translate(_MARKS)), ""
         for index, word in enumerate(words):
             space = index < len(words) - 1
             hit = "".join(_hit(letter, key_errors, chance) for letter in word)

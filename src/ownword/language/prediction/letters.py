@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ownword.runtime.stepper import Floats, Indices
 
@@ -16,10 +17,17 @@ _OTHER_SLIP = 3e-4  # a letter left out, put in, or swapped with the next
 
 
 class Letters:
+    """Leaving out an apostrophe is no slip. A digit is never mended, as 50 is not nearly 5."""
+
     def __init__(self, words: list[str]) -> None:
-        # (position, word), with zeros after a word's end. Each row is compared in one pass.
-        codes = np.array(words, f"U{LONGEST_WORD + 2}").view(np.uint32)
-        self._rows = codes.reshape(len(words), LONGEST_WORD + 2).astype(np.uint16).T.copy()
+        self._elided = np.array([at for at, word in enumerate(words) if "'" in word], np.int64)
+        spellings = [*words, *(words[at].replace("'", "") for at in self._elided)]
+        # (position, spelling), with zeros after the end. Each row is compared in one pass.
+        codes = np.array(spellings, f"U{LONGEST_WORD + 2}").view(np.uint32)
+        self._rows = codes.reshape(len(spellings), LONGEST_WORD + 2).astype(np.uint16).T.copy()
+        is_digit = self._rows[:, : len(words)] - ord("0") < 10  # unsigned, so less wraps round
+        self._is_mendable = np.asarray(~is_digit.any(axis=0))
+        self._spellings = frozenset(spellings)
         self.matching = lru_cache(_REMEMBERED)(self._matching)
 
     def _matching(self, typed: str) -> tuple[Indices, Floats]:
@@ -27,7 +35,7 @@ class Letters:
         if len(typed) > LONGEST_WORD:
             return np.empty(0, np.int64), np.empty(0, np.float32)
         rows, codes = self._rows, [ord(letter) & 0xFFFF for letter in typed]
-        # For each kind of slip, the words that fit so far with at most one of that kind.
+        # For each kind of slip, the spellings that fit so far with at most one of that kind.
         exact = exact_before = np.ones(rows.shape[1], bool)
         wrong = left_out = put_in = swapped = ~exact
         for at, code in enumerate(codes):
@@ -37,13 +45,23 @@ class Letters:
             put_in = put_in & behind | exact
             swapped = swapped & here | exact_before & behind & (rows[at] == codes[at - 1])
             exact_before, exact = exact, exact & here
-        may_mend = len(typed) >= _FEWEST_TO_MEND
-        (words,) = np.nonzero(wrong | left_out | put_in | swapped if may_mend else exact)
+        exact, wrong, other = map(self._by_word, (exact, wrong, left_out | put_in | swapped))
+        may_mend = len(typed) >= _FEWEST_TO_MEND and not any(map(str.isdigit, typed))
+        (words,) = np.nonzero((wrong | other) & self._is_mendable | exact if may_mend else exact)
         fit = np.full(len(words), _OTHER_SLIP, np.float32)
         fit[wrong[words]] = _WRONG_LETTER
         fit[exact[words]] = 1
         return words, fit
 
+    def is_whole(self, typed: str) -> bool:
+        return typed in self._spellings
+
     def near(self, word: str) -> Indices:
         """The whole words that are at most one slip from this one."""
         return self._matching(word + "\0")[0]
+
+    def _by_word(self, spellings: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Whether either of each word's spellings is among these."""
+        words = spellings[: len(self._is_mendable)].copy()
+        words[self._elided[spellings[len(words) :]]] = True
+        return words

@@ -1,17 +1,30 @@
 """The words that a model can suggest: how each is written, how common it is, and its tokens."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
+import regex
+from numpy.typing import NDArray
 
 from ownword.inputs.secrets import looks_secret
 from ownword.inputs.text import lines_of
 from ownword.inputs.tokenizers import Ids, Tokenizer
-from ownword.inputs.words import Casing, capitalised, count_forms, fold, opens_in_capitals, words_of
+from ownword.inputs.words import (
+    GAP,
+    WORD,
+    Casing,
+    capitalised,
+    count_forms,
+    fold,
+    opens_in_capitals,
+    words_of,
+)
+from ownword.language.prediction.capitals import leading_capitals
+from ownword.language.prediction.dictionary import swear_words
 from ownword.language.prediction.history import LINE_START, UNKNOWN, History
 from ownword.language.prediction.letters import LONGEST_WORD, Letters
 from ownword.language.prediction.spellings import Spellings
@@ -25,6 +38,9 @@ PLACES: tuple[Place, ...] = get_args(Place)
 _MOST_FORMS = 50_000
 _PECULIAR, _MOST_PECULIAR = 10, 500  # times as common as in general; and how many to list
 _OWN_USE = 200  # uses in general text that one use by the person outweighs
+_ASKED_FOR = 5e-5  # the floor of a word that the person has asked to have suggested
+_CONTRACTION = 2e-5  # of all words; anything rarer with an apostrophe is likely a possessive
+_WORD_OR_GAP = regex.compile(f"{WORD.pattern}|{GAP}")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,6 +49,7 @@ class Lexicon:
 
     forms: list[str]
     counts: Floats
+    floors: Floats  # the least probability of each form, for those that the network hardly knows
     tokens: dict[Place, Ids]  # for each form in turn, its tokens and then END
     capitals: bool  # whether sentences open with one
     histories: tuple[History, ...] = ()
@@ -49,7 +66,9 @@ class Lexicon:
             seen = set(map(fold, forms))
             forms.update(form for word, form in listed.items() if word not in seen)
         nothing = dict.fromkeys(PLACES, np.empty(0, np.int32))
-        empty = cls([], np.empty(0, np.float32), nothing, opens_in_capitals(text))
+        empty = cls(
+            [], np.empty(0, np.float32), np.empty(0, np.float32), nothing, opens_in_capitals(text)
+        )
         return empty._with_forms(forms, tokenizer, weight=1)
 
     def with_writing(self, text: str, tokenizer: Tokenizer, strength: float) -> Self:
@@ -64,10 +83,24 @@ class Lexicon:
         history = History(np.array(words, np.int32), strength)
         return replace(grown, histories=(*self.histories, history))
 
-    def without(self, words: Iterable[str]) -> Self:
+    def with_floors(self, floors: Mapping[str, float], tokenizer: Tokenizer) -> Self:
+        """Offer these forms with at least these probabilities, whatever the network says."""
+        new = Counter(sorted(floors.keys() - set(self.forms)))
+        grown = self._with_forms(new, tokenizer, weight=1)
+        given = np.array([floors.get(form, 0) for form in grown.forms], np.float32)
+        return replace(grown, floors=np.maximum(grown.floors, given))
+
+    def with_words(self, words: Iterable[str], tokenizer: Tokenizer) -> Self:
+        """Add any of these folded words that it lacks."""
+        missing = {word: _ASKED_FOR for word in words if word not in self.forms_of}
+        return self.with_floors(missing, tokenizer) if missing else self
+
+    def with_swearing(self, tokenizer: Tokenizer) -> Self:
+        return self.with_floors(swear_words(), tokenizer)
+
+    def without(self, words: Container[str]) -> Self:
         """Leave no trace of these folded words."""
-        stays = np.ones(len(self.forms), bool)
-        stays[[form for word in words for form in self.forms_of.get(word, [])]] = False
+        stays = np.array([word not in words for word in self.words] if words else [], np.bool_)
         if stays.all():
             return self
         # The two marks are negative, so they look themselves up from the end.
@@ -76,6 +109,7 @@ class Lexicon:
             self,
             forms=[form for form, kept in zip(self.forms, stays, strict=True) if kept],
             counts=self.counts[stays],
+            floors=self.floors[stays],
             tokens={place: self.spellings[place].only(stays) for place in PLACES},
             histories=tuple(
                 replace(history, words=new_ids[history.words].astype(np.int32))
@@ -98,8 +132,8 @@ class Lexicon:
         return forms
 
     def remembered_lines(self) -> list[str]:
-        """The histories as text, which has no punctuation."""
-        spelling = [*self.forms, "", "\n"]  # UNKNOWN and LINE_START count from the end
+        """The histories as text, which has no punctuation, and a new line at each gap."""
+        spelling = [*self.forms, "\n", "\n"]  # UNKNOWN and LINE_START count from the end
         text = " ".join(spelling[word] for past in self.histories for word in past.words.tolist())
         return [" ".join(words) for line in text.split("\n") if (words := line.split())]
 
@@ -111,7 +145,13 @@ class Lexicon:
 
     def ids_in(self, line: str) -> list[int]:
         forms_of = self.forms_of
-        return [LINE_START, *(forms_of.get(word, [UNKNOWN])[0] for word in words_of(fold(line)))]
+        words = _WORD_OR_GAP.findall(fold(line))
+        return [LINE_START, *(forms_of.get(word, [UNKNOWN])[0] for word in words)]
+
+    def with_apostrophes(self, text: str) -> str:
+        """With "can't" for "cant", unless that is a word here too."""
+        contractions = self._contractions
+        return WORD.sub(lambda word: contractions.get(word[0].lower(), word[0]), text)
 
     @cached_property
     def words(self) -> list[str]:
@@ -134,6 +174,21 @@ class Lexicon:
         return Casing(dict(zip(self.forms, self.counts.tolist(), strict=True)), self.capitals)
 
     @cached_property
+    def leading_capitals(self) -> NDArray[np.int8]:
+        """For each form, the most that any form of its word begins with."""
+        most = np.zeros(len(self.forms), np.int8)
+        for form, word in zip(self.forms, self.words, strict=True):
+            for index in self.forms_of[word] if form != word else []:
+                most[index] = max(most[index], leading_capitals(form))
+        return most
+
+    @cached_property
+    def _contractions(self) -> dict[str, str]:
+        common = (self.forms[index] for index in np.flatnonzero(self.frequencies > _CONTRACTION))
+        bare = {fold(form).replace("'", ""): form for form in common if form[1:].islower()}
+        return {word: form for word, form in bare.items() if word not in self.forms_of}
+
+    @cached_property
     def letters(self) -> Letters:
         return Letters(self.words)
 
@@ -144,7 +199,7 @@ class Lexicon:
     def saved(self) -> tuple[dict[str, Any], Arrays]:
         strengths = [history.strength for history in self.histories]
         description = {"forms": self.forms, "capitals": self.capitals, "histories": strengths}
-        arrays: Arrays = {"counts": self.counts}
+        arrays: Arrays = {"counts": self.counts, "floors": self.floors}
         arrays |= {f"tokens.{place}": tokens for place, tokens in self.tokens.items()}
         arrays |= {f"history.{index}": past.words for index, past in enumerate(self.histories)}
         return description, arrays
@@ -154,6 +209,7 @@ class Lexicon:
         return cls(
             description["forms"],
             arrays["counts"],
+            arrays.get("floors", np.zeros_like(arrays["counts"])),
             {place: arrays[f"tokens.{place}"] for place in PLACES},
             description["capitals"],
             tuple(
@@ -173,6 +229,7 @@ class Lexicon:
             self,
             forms=forms,
             counts=np.array(list(counts.values()), np.float32),
+            floors=np.pad(self.floors, (0, len(forms) - len(self.forms))),
             tokens={place: np.concatenate([self.tokens[place], added[place]]) for place in PLACES},
         )
 

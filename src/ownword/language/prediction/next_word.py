@@ -6,11 +6,15 @@ on the few words that are then in the running.
 """
 
 from dataclasses import dataclass
+from itertools import accumulate
 from operator import attrgetter
 
 import numpy as np
 
 from ownword.inputs.tokenizers import END
+from ownword.inputs.words import fold
+from ownword.language.prediction.capitals import Capitals, leading_capitals
+from ownword.language.prediction.dictionary import begins_swear_word, is_real_word
 from ownword.language.prediction.lexicon import Lexicon, Place
 from ownword.language.prediction.network import Network, Reading
 from ownword.language.prediction.spellings import Path
@@ -18,6 +22,8 @@ from ownword.runtime.stepper import Floats, Indices
 
 _SURE = 0.9  # a word with this share of its branch needs no more steps
 _SPARE = 16  # words kept beyond those asked for, as further steps reorder them
+_WORTH_MENDING = 1e-3  # the least probability of a correction
+_STRAY_CAPITALS = (1, 0.05, 1e-4)  # how likely 0, 1 or more are, in a word that takes fewer
 
 
 @dataclass(slots=True)
@@ -50,11 +56,13 @@ class NextWord:
         self._branches: dict[Path, Reading] = {(): reading}
         self._guesses = reading.next_token.take(spellings.first_tokens) * spellings.first_shares
         self._any_word = min(float(self._guesses.sum()), 1.0)
-        self._network_weight = 1 / (self._any_word + 1e-30)
-        self._blend = self._guesses * np.float32(self._network_weight)
-        self._context = context = lexicon.ids_in(line)
+        self._network_weight = (1 - float(lexicon.floors.sum())) / (self._any_word + 1e-30)
+        self._blend = self._guesses * np.float32(self._network_weight) + lexicon.floors
+        self._line, self._context = line, lexicon.ids_in(line)
+        self._floor_weight = 1.0
         for history in lexicon.histories:
-            self._network_weight *= history.mix_into(self._blend, context, lexicon.frequencies)
+            self._floor_weight *= history.mix_into(self._blend, self._context, lexicon.frequencies)
+        self._network_weight *= self._floor_weight
 
     def goes_on(self) -> float:
         """The chance that a word comes next at all, and not an end or a comma."""
@@ -73,25 +81,59 @@ class NextWord:
         forms, fit = self._lexicon.letters.matching(letters)
         return float(self._blend.take(forms[fit == 1]).sum())
 
-    def likeliest(self, typed: str, count: int) -> list[tuple[str, float]]:
-        """The best words, given their first letters, each with its probability."""
-        lexicon = self._lexicon
-        forms, fit = lexicon.letters.matching(typed)
-        scores = self._blend.take(forms) * fit if typed else self._blend
+    def likeliest(self, typed: str, count: int, *, mends: bool = True) -> list[tuple[str, float]]:
+        """The best words, given their first letters, each with its probability.
+
+        Corrections take only the places that words which fit the letters leave empty, and a
+        real word gets none.
+        """
+        lexicon, letters = self._lexicon, fold(typed)
+        capitals = Capitals.of(self._line + " " * (self._place != "line"), typed, lexicon.casing)
+        forms, fit = lexicon.letters.matching(letters)
+        fits = fit == 1
+        if capitals.leading:
+            stray = _STRAY_CAPITALS[min(capitals.leading, 2)]
+            fit = np.where(lexicon.leading_capitals[forms] < capitals.leading, fit * stray, fit)
+        best, total = self._best(forms[fits], fit[fits], count)
+        if not fits.all() and not lexicon.letters.is_whole(letters):
+            room = count - len(best) if mends else 0
+            if room and (is_real_word(letters) or begins_swear_word(letters)):
+                room = 0
+            corrections, more = self._best(forms[~fits], fit[~fits], room)
+            total += more
+            best += [each for each in corrections if each.score > _WORTH_MENDING * total]
+        scores = accumulate(map(_score, best), min)  # a correction never outranks a word that fits
+        return [
+            (self._written(candidate, capitals), score / (total + 1e-300))
+            for candidate, score in zip(best, scores, strict=True)
+        ]
+
+    def _best(self, forms: Indices, fit: Floats, count: int) -> tuple[list[_Candidate], float]:
+        """The leaders among these forms, and the score of them all."""
+        scores = self._blend.take(forms) * fit
+        if not count:
+            return [], float(scores.sum())
         top = _largest(scores, count + _SPARE)
-        words = [lexicon.words[form] for form in forms[top].tolist()]
+        words = [self._lexicon.words[form] for form in forms[top].tolist()]
         fits = dict(zip(words, fit[top].tolist(), strict=True))
         candidates = [self._candidate(word, fit) for word, fit in fits.items()]
         others = max(float(scores.sum()) - sum(map(_score, candidates)), 0)
         self._sharpen(candidates, count)
-        total = others + sum(map(_score, candidates)) + 1e-300
-        return [
-            (
-                lexicon.written(lexicon.forms[best.likeliest().index], self._place),
-                best.score / total,
-            )
-            for best in _leaders(candidates, count)
-        ]
+        return _leaders(candidates, count), others + sum(map(_score, candidates))
+
+    def _written(self, candidate: _Candidate, capitals: Capitals) -> str:
+        """Its likeliest form, of those with the capitals that were typed if there are any."""
+        lexicon, indices = self._lexicon, [form.index for form in candidate.forms]
+        index = indices[0]
+        if len(indices) > 1:
+            chances = self._network_weight * np.array([f.probability for f in candidate.forms])
+            chances += self._floor_weight * lexicon.floors[indices]
+            # Histories count words and not forms, so their part goes by how often each is used.
+            counts = lexicon.counts[indices]
+            chances += (candidate.score / candidate.fit - chances.sum()) * counts / counts.sum()
+            chances += [leading_capitals(lexicon.forms[i]) >= capitals.leading for i in indices]
+            index = indices[int(chances.argmax())]
+        return capitals.applied(lexicon.written(lexicon.forms[index], self._place))
 
     def _candidate(self, word: str, fit: float) -> _Candidate:
         shares, tokens = self._spellings.first_shares, self._spellings.first_tokens

@@ -44,7 +44,8 @@ class Reader:
 
     def _next_word(self, context: str) -> NextWord:
         opens_sentence = starts_sentence(context, len(context))
-        lines = [" ".join(line.split()) for line in _OPENERS.sub("", context).split("\n")]
+        context = self.lexicon.with_apostrophes(_OPENERS.sub("", context))
+        lines = [" ".join(line.split()) for line in context.split("\n")]
         place: Place = "line" if not lines[-1] else "sentence" if opens_sentence else "inner"
         text = "\n".join(lines)
         ends = [len(text)]  # of the runs between spaces, back to one whose state is known

@@ -42,7 +42,10 @@ class Session:
         return [cursor.suggestion(word, probability) for word, probability in words]
 
     def phrase(self, text: str) -> Suggestion | None:
-        """Two or more words to go on with, if the model is confident of them all."""
+        """Two or more words to go on with, if the model is confident of them all.
+
+        The first fits the letters as typed: a guess at a slip is too little to build on.
+        """
         cursor = Cursor.after(text)
         words: list[str] = []
         written, typed, confidence = cursor.before, cursor.typed, 1.0
@@ -50,7 +53,7 @@ class Session:
             reader = self._current_reader()
             while len(words) < _LONGEST_PHRASE:
                 place = reader.after(written)
-                word, probability = [*place.likeliest(typed, 1), ("", 0.0)][0]
+                word, probability = [*place.likeliest(typed, 1, mends=False), ("", 0.0)][0]
                 probability *= place.goes_on() if words else 1
                 if confidence * probability < _CONFIDENT:
                     break

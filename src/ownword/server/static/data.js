@@ -1,23 +1,28 @@
 // The My data tab.
 
-import { button, byId, counted, fill, make, onPress, row } from "./dom.js";
+import { button, byId, counted, make, onPress } from "./dom.js";
+import { clearMarks, showList } from "./lists.js";
 import { play } from "./microphone.js";
 import { tell } from "./notices.js";
-import { ask, get } from "./server.js";
-import { change, refresh, state, watch } from "./state.js";
+import { ask, failing, get } from "./server.js";
+import { announceErasure, change, refresh, state, watch } from "./state.js";
 
-const AT_FIRST = 8; // rows of a list, as scanning has to pass each
 const DOWNLOAD_MS = 600_000; // for the browser to write the export out
-const shown = {};
+const MODELS = { words: "Model of your words", voice: "Model of your voice" };
 
 export function startData() {
   byId("data").addEventListener("open", refresh);
-  byId("word-search").addEventListener("input", showWords);
+  for (const [field, list, show] of [["word-search", "words", showWords], ["message-search", "messages", showMessages]]) {
+    byId(field).addEventListener("input", () => {
+      clearMarks([list]);
+      show();
+    });
+  }
   watch(() => byId("data").hidden || show());
 
   onPress("export", async () => {
     tell("Making the export…");
-    const href = URL.createObjectURL(await get("export"));
+    const href = URL.createObjectURL(await get("export").catch(failing("exported")));
     make("a", { href, download: `ownword-${new Date().toLocaleDateString("sv")}.zip` }).click();
     setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
     tell("The export is going to your downloads.");
@@ -28,13 +33,11 @@ export function startData() {
 
   onPress("erase", () => askToErase(true));
   onPress("erase-cancel", () => askToErase(false));
-  onPress("erase-confirm", async () => {
-    await change("erase-deleted");
-    askToErase(false);
-    byId("data-tab").focus({ preventScroll: true });
-    tell("Erased.");
+  onPress("erase-confirm", erase);
+  byId("data").addEventListener("close", () => {
+    askToErase(false, false);
+    clearMarks();
   });
-  byId("data").addEventListener("close", () => askToErase(false, false));
 }
 
 async function merge(file) {
@@ -50,57 +53,91 @@ function askToErase(isAsking, moveFocus = true) {
   byId("erase").hidden = isAsking;
   byId("erase-cancel").hidden = byId("erase-confirm").hidden = !isAsking;
   if (moveFocus) byId(isAsking ? "erase-cancel" : "erase").focus();
-  if (isAsking) tell("What is erased cannot be brought back.");
+  if (isAsking) tell("What is erased cannot be brought back. Any model that learnt from it goes too.");
+}
+
+async function erase() {
+  clearMarks();
+  byId("word-search").value = byId("message-search").value = "";
+  await change("erase-deleted");
+  announceErasure();
+  askToErase(false);
+  byId("data-tab").focus({ preventScroll: true });
+  tell(state.training.step ? "Erased. Learning again from what is left." : "Erased.");
 }
 
 function show() {
   byId("folder").textContent = state.folder;
-  const deleted = state.deleted_phrases.map((text) => textRow(text, "Saved phrase", "Restore", "phrases/save"));
-  deleted.push(...state.banned.map((word) => textRow(word, "Forgotten word", "Restore", "words/allow")));
-  for (const shelf of ["recordings", "writing"]) {
-    const items = state[shelf].toReversed();
-    showList(shelf, items.filter((item) => !item.is_deleted).map((item) => itemRow(shelf, item)));
-    deleted.unshift(...items.filter((item) => item.is_deleted).map((item) => itemRow(shelf, item)));
+  const stored = {
+    recordings: state.recordings.map((item) => itemEntry("recordings", item)),
+    writing: state.writing.map((item) => itemEntry("writing", item)),
+    "own-models": Object.entries(state.models).flatMap(([kind, { versions, in_use }]) =>
+      versions.map((version) => modelEntry(kind, version, version.file === in_use))),
+  };
+  const deleted = [];
+  for (const [id, entries] of Object.entries(stored)) {
+    showList(id, entries.filter(({ action }) => action === "Delete").reverse());
+    deleted.push(...entries.filter(({ action }) => action === "Restore").reverse());
   }
+  const { phrases, recordings } = state.holding_banned;
+  const alongside = (kind) => (text) => ({ key: `${kind} ${text}`, text, detail: `${kind} with a forgotten word. Restore the word to keep this.` });
+  deleted.unshift(...recordings.map(({ caption }) => caption).map(alongside("Recording")), ...phrases.map(alongside("Saved phrase")));
+  deleted.push(
+    ...state.deleted_messages.map((message) => messageEntry(message, "Restore")),
+    ...state.deleted_phrases.map((text) => textEntry(text, "Saved phrase", "Restore", "phrases/save")),
+    ...state.banned.map((word) => textEntry(word, "Forgotten word", "Restore", "words/allow")),
+  );
   showList("deleted", deleted);
   byId("erase").disabled = !deleted.length;
   byId("erase-confirm").textContent = `Erase ${counted(deleted.length, "item")} for ever`;
-  showList("saved-phrases", state.phrases.map((text) => textRow(text, "", "Delete", "phrases/delete")));
+  showList("saved-phrases", state.phrases.map((text) => textEntry(text, "", "Delete", "phrases/delete")));
   showWords();
+  showMessages();
 }
 
-function mover(action, what, path, body) {
-  const move = async () => {
-    await change(path, body);
-    tell(action === "Restore" ? "Restored." : "Moved to Deleted, at the foot of this page, where you can restore it.");
-  };
-  return button(action, move, `${action} ${what}`);
+const when = (date) => (date ? new Date(date).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }) : "");
+const textEntry = (text, detail, action, path) => ({ key: `${path} ${text}`, text, detail, action, path, body: { text } });
+
+function movable(key, isDeleted) {
+  return { key, action: isDeleted ? "Restore" : "Delete", path: `${key}/${isDeleted ? "restore" : "delete"}` };
 }
 
-const textRow = (text, detail, action, path) => row(text, detail, mover(action, text, path, { text }));
-
-function itemRow(shelf, { id, caption, date, is_deleted }) {
-  const action = is_deleted ? "Restore" : "Delete";
-  return row(
-    caption,
-    new Date(date).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
-    shelf === "recordings" && button("Play", () => play(`/page/recordings/${id}`), `Play ${caption}`),
-    mover(action, caption, `${shelf}/${id}/${action.toLowerCase()}`),
-  );
+function itemEntry(shelf, { id, caption, date, is_deleted }) {
+  const extras = shelf === "recordings" ? [button("Play", () => play(`/page/recordings/${id}`), `Play ${caption}`)] : [];
+  return { ...movable(`${shelf}/${id}`, is_deleted), text: caption, detail: when(date), extras };
 }
 
-function showList(id, rows) {
-  const count = (shown[id] ??= AT_FIRST);
-  const showMore = () => show((shown[id] *= 4));
-  const more = rows.length > count ? [row("", `${rows.length - count} more`, button("Show more", showMore))] : [];
-  fill(byId(id), rows.length ? [...rows.slice(0, count), ...more] : [make("li", { class: "hint" }, "None.")]);
+function modelEntry(kind, { file, date, is_deleted }, isInUse) {
+  const [key, text] = [`models/${kind}/${file}`, [MODELS[kind], when(date)].filter(Boolean).join(", ")];
+  const extras = isInUse || is_deleted ? [] : [button("Use", () => change(`${key}/use`), `Use ${text}`)];
+  return { ...movable(key, is_deleted), text, detail: isInUse ? "In use" : "Not in use", extras };
+}
+
+function messageEntry({ id, text, count }, action) {
+  const detail = action === "Restore" ? "Message" : count > 1 ? counted(count, "time") : "";
+  return { ...movable(`messages/${id}`, action === "Restore"), text, detail };
+}
+
+/** Null if the search has changed meanwhile. */
+async function search(path, field) {
+  const text = byId(field).value.trim();
+  const found = await ask(path, { text });
+  return text === byId(field).value.trim() ? { ...found, text } : null;
 }
 
 async function showWords() {
-  const text = byId("word-search").value.trim();
-  const { total, words } = await ask("words", { text });
-  if (text !== byId("word-search").value.trim()) return;
-  byId("word-count").textContent = counted(total, "word");
-  const wordRow = ({ word, count }) => textRow(word, `Used ${counted(count, "time")}`, "Forget", "words/forget");
-  showList("words", words.map(wordRow));
+  const found = await search("words", "word-search");
+  if (!found) return;
+  byId("word-count").textContent = counted(found.total, "word");
+  const entries = found.words.map(({ word, count }) =>
+    textEntry(word, count ? `Used ${counted(count, "time")}` : "Not used yet", "Forget", "words/forget"));
+  if (found.is_erased) entries.unshift(textEntry(found.text, "Erased, and never suggested", "Restore", "words/allow"));
+  showList("words", entries);
+}
+
+async function showMessages() {
+  const found = await search("messages", "message-search");
+  if (!found) return;
+  byId("message-count").textContent = counted(found.total, "message");
+  showList("messages", found.messages.map((message) => messageEntry(message, "Delete")));
 }

@@ -39,7 +39,7 @@ export function fill(container, children) {
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Everything that dwell and scanning can press. */
-export const PRESSABLE = "button:enabled:not([data-by-hand]), input:not([type=file]), textarea, select";
+export const PRESSABLE = "button:enabled:not([data-by-hand], [aria-disabled]), input:not([type=file]), textarea, select";
 
 /** `way` is the setting by which it is pressed. */
 export function press(element, way) {

@@ -1,35 +1,44 @@
-// The message being written: its history, and its draft.
+// The message being written: its draft, and its history.
 
 import { byId } from "./dom.js";
-import { key, recall, remember } from "./state.js";
+import { erasure, key, recall, remember, state, thisTab } from "./state.js";
 
-const MOST_UNDONE = 500;
+const MOST_UNDONE = 500, MOST_KEPT = 500_000; // steps; and characters of them that outlast a reload
 
 export const message = byId("message");
-const past = [];
-let present = { text: "", cursor: 0 };
+let past = [];
+let present = null;
 let isInWord = false;
+let isReplaced = false; // whether the change under way leaves nothing of the text
 
 export const beforeCursor = () => message.value.slice(0, message.selectionStart);
 
+/** A message keeps its `id` when it is corrected. It `isPrivate` if any was written in a pause. */
+export const identity = () => recall("identity", null) ?? newIdentity();
+
+export function makePrivate() {
+  const { id } = identity();
+  remember("identity", { id, isPrivate: true });
+  for (const step of [present, ...past]) step.isPrivate ||= step.id === id;
+  keepPast();
+}
+
 export function startEditor() {
   message.value = recall("draft", "") + message.value; // they may have begun before this loaded
+  past = thisTab.recall("past", []);
   present = snapshot();
-  message.addEventListener("beforeinput", () => (present = snapshot())); // the cursor may have moved
+  message.addEventListener("beforeinput", () => {
+    present = snapshot(); // the cursor may have moved
+    isReplaced = message.selectionEnd - message.selectionStart === message.value.length;
+  });
   message.addEventListener("input", (event) => {
-    if (event.inputType !== "historyUndo") {
-      // The letters of a word are undone together.
-      const isLetter = event.inputType === "insertText" && /^[\p{L}\p{N}']$/u.test(event.data);
-      if (!(isLetter && isInWord)) past.push(present);
-      past.splice(0, past.length - MOST_UNDONE);
-      isInWord = isLetter;
-    }
+    if (event.inputType !== "historyUndo") noteChange(event);
     present = snapshot();
     remember("draft", message.value);
   });
   addEventListener("storage", (event) => {
     if (event.key !== key("draft")) return; // it was changed in another tab
-    past.push(present);
+    addStep();
     message.value = recall("draft", "");
     present = snapshot();
   });
@@ -38,6 +47,10 @@ export function startEditor() {
       event.preventDefault();
       undo();
     }
+  });
+  erasure.addEventListener("erased", () => {
+    past = [];
+    keepPast();
   });
 }
 
@@ -51,10 +64,37 @@ export function replace(field, text, start, end, inputType = "insertReplacementT
 
 export function undo() {
   if (!past.length) return;
-  const { text, cursor } = past.pop();
+  const { text, cursor, id, isPrivate } = past.pop();
+  keepPast();
+  remember("identity", { id, isPrivate });
   message.value = text;
   isInWord = false;
   replace(message, "", cursor, cursor, "historyUndo");
 }
 
-const snapshot = () => ({ text: message.value, cursor: message.selectionStart });
+function noteChange(event) {
+  // The letters of a word are undone together.
+  const isLetter = event.inputType === "insertText" && /^[\p{L}\p{N}']$/u.test(event.data);
+  if (!(isLetter && isInWord) || isReplaced) addStep();
+  isInWord = isLetter;
+  const { id, isPrivate } = present.text.trim() ? identity() : newIdentity();
+  remember("identity", { id, isPrivate: !state.settings.learning || (isPrivate && !isReplaced) });
+}
+
+function addStep() {
+  past = [...past.slice(1 - MOST_UNDONE), present];
+  keepPast();
+}
+
+function keepPast() {
+  let room = MOST_KEPT;
+  thisTab.remember("past", past.slice(past.findLastIndex(({ text }) => (room -= text.length) < 0) + 1));
+}
+
+function newIdentity() {
+  const fresh = { id: crypto.getRandomValues(new Uint32Array(2)).join("-"), isPrivate: false };
+  remember("identity", fresh);
+  return fresh;
+}
+
+const snapshot = () => ({ text: message.value, cursor: message.selectionStart, ...identity() });

@@ -1,12 +1,12 @@
 // The Listen tab.
 
-import { button, byId, make, onPress } from "./dom.js";
+import { all, button, byId, make, onPress } from "./dom.js";
 import { openMicrophone, wavOf } from "./microphone.js";
 import { complain, tell } from "./notices.js";
 import { Phrasing } from "./phrasing.js";
 import { ask } from "./server.js";
 import { speak, speaker } from "./speech.js";
-import { change, state } from "./state.js";
+import { change, erasure, state, thisTab } from "./state.js";
 
 const MOST_PHRASES = 50; // on show, as each holds its sound
 
@@ -22,6 +22,9 @@ export function startListen() {
   hold.addEventListener("keydown", (event) => isKey(event) && !event.repeat && begin());
   hold.addEventListener("keyup", (event) => isKey(event) && release());
   for (const name of ["pointerup", "pointercancel", "blur"]) hold.addEventListener(name, release);
+  for (const text of thisTab.recall("transcript", []).toReversed()) addPhrase({ text });
+  onPress("clear-transcript", clear);
+  erasure.addEventListener("erased", clear);
   byId("listen").addEventListener("close", stop);
   byId("listen").addEventListener("open", () => {
     if (state.has_extra && state.has_recogniser) ask("transcribe", new Blob()); // loads it early
@@ -29,7 +32,7 @@ export function startListen() {
 }
 
 async function listen(pause) {
-  const phrasing = new Phrasing(pause, (blocks, rate) => addPhrase(wavOf(blocks, rate)));
+  const phrasing = new Phrasing(pause, (blocks, rate) => addPhrase({ wav: wavOf(blocks, rate) }));
   const turn = (listening = { phrasing });
   const hear = (block, rate) => speaker.isSpeaking || phrasing.hear(block, rate);
   try {
@@ -53,31 +56,50 @@ function stop() {
   phrasing.end();
 }
 
-function addPhrase(wav) {
+function clear() {
+  byId("transcript").replaceChildren();
+  keepTranscript();
+}
+
+/** Its words outlast a reload. Its sound does not. */
+function keepTranscript() {
+  const texts = all("#transcript textarea").map((field) => field.value).filter(Boolean);
+  thisTab.remember("transcript", texts);
+  byId("clear-transcript").hidden = !byId("transcript").children.length;
+}
+
+function addPhrase({ wav, text = "" }) {
   const field = make("textarea", { "aria-label": "Phrase heard; correct it here", rows: 1, maxlength: 1000 });
   let heard = "";
   const keep = button("Keep to learn from", async () => {
-    const text = field.value;
-    await change(`recordings?${new URLSearchParams({ text })}`, wav);
-    heard = text;
+    const said = field.value;
+    await change(`recordings?${new URLSearchParams({ text: said })}`, wav);
+    heard = said;
     offer();
     field.focus();
     tell("Kept. It will be learnt when you next train.");
   });
-  const offer = () => (keep.hidden = field.value.trim() === heard.trim() || !field.value.trim());
+  const offer = () => {
+    keep.hidden = !wav || field.value.trim() === heard.trim() || !field.value.trim();
+    keepTranscript();
+  };
   const retry = button("Try again", transcribe);
   const repeat = button("Repeat", () => speak(field.value));
   const item = make("li", { class: "row", "data-row": "" }, field, repeat, keep, retry);
   field.addEventListener("input", offer);
-  keep.hidden = true;
+  field.value = text;
+  retry.hidden = true;
   byId("transcript").prepend(item);
   byId("transcript").children[MOST_PHRASES]?.remove();
-  transcribe();
+  offer();
+  if (wav) transcribe();
 
   async function transcribe() {
     [retry.hidden, field.placeholder] = [true, "…"];
     try {
-      heard = (await ask("transcribe", wav)).text;
+      const result = await ask("transcribe", wav);
+      heard = result.text;
+      if (heard && !result.is_whole) tell("Some of that could not be made out. Check it before you repeat it.");
       field.value ||= heard;
       field.placeholder = "No words heard. Type them, to teach them.";
       byId("heard").textContent = heard;

@@ -1,6 +1,6 @@
-import "./notices.js";
+import { complain } from "./notices.js";
 import { connection } from "./server.js";
-import { refresh, sendSettings } from "./state.js";
+import { refresh, sendSettings, startFollowing } from "./state.js";
 import { startData } from "./data.js";
 import { startDwell } from "./dwell.js";
 import { startKeyboard } from "./keyboard.js";
@@ -11,11 +11,13 @@ import { startTabs } from "./tabs.js";
 import { startTeach } from "./teach.js";
 import { startTraining } from "./training.js";
 import { startWrite } from "./write.js";
+import { startWriting } from "./writing.js";
 
 await refresh().catch(async (error) => {
-  if (!error.isLost) return Promise.reject(error);
+  complain(error);
+  if (!error.isLost) throw error;
   await new Promise((resolve) => connection.addEventListener("back", resolve));
   await refresh();
 });
-const parts = [startSettings, startWrite, startKeyboard, startListen, startTeach, startTraining, startData];
-for (const start of [...parts, startTabs, startDwell, startScanning, sendSettings]) start();
+const parts = [startSettings, startWrite, startKeyboard, startListen, startTeach, startWriting, startTraining, startData];
+for (const start of [...parts, startTabs, startDwell, startScanning, startFollowing, sendSettings]) start();

@@ -12,8 +12,9 @@ export function tell(text) {
 }
 
 export function complain(error) {
+  if (error.isLost) return; // which has a line of its own
   byId("status").textContent = "";
-  byId("problem").textContent = error.isLost ? "" : sentence(error.message ?? error);
+  byId("problem").textContent = sentence(error.message ?? error);
 }
 
 // So an action that fails needs no handler of its own to say why.

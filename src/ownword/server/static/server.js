@@ -19,10 +19,6 @@ export async function ask(path, body = {}, method = "POST") {
   let response, answer;
   try {
     response = await fetch(`/page/${path}`, request);
-    if (response.status === 401) {
-      await fetch("/"); // a server that has started again has a new cookie
-      response = await fetch(`/page/${path}`, request);
-    }
     const isJson = response.headers.get("Content-Type") === "application/json";
     answer = await (isJson ? response.json() : response.blob());
   } catch {
@@ -30,10 +26,15 @@ export async function ask(path, body = {}, method = "POST") {
     throw Object.assign(new Error(LOST), { isLost: true });
   }
   if (response.ok) return answer;
-  throw new Error(answer.error?.message ?? response.statusText);
+  throw Object.assign(new Error(response.statusText), answer.error);
 }
 
 export const get = (path) => ask(path, null, "GET");
+
+/** For what the person asked for, which must not fail in silence as a lost server's errors do. */
+export const failing = (done) => (error) => {
+  throw error.isLost ? new Error(`that was not ${done}; try again when ownword is back`) : error;
+};
 
 async function waitForServer() {
   if (isLost) return;

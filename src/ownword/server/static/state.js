@@ -1,8 +1,11 @@
 // What the server keeps for this person, and what the browser keeps in case the server is gone.
 
-import { ask, connection, get } from "./server.js";
+import { ask, connection, failing, get } from "./server.js";
+
+const FOLLOW_MS = 1500;
 
 export const state = {};
+export const erasure = new EventTarget(); // says "erased", in every tab
 const watchers = [];
 let latest = null;
 
@@ -25,7 +28,7 @@ export function refresh() {
 
 /** Asks for a change, and shows its result. */
 export async function change(path, body) {
-  const answer = await ask(path, body);
+  const answer = await ask(path, body).catch(failing("saved"));
   await refresh().catch(() => {}); // the change is made, whatever happens next
   return answer;
 }
@@ -53,23 +56,51 @@ export function sendSettings() {
 }
 
 export const key = (name) => `${state.folder}/${name}`;
-const unstored = new Map(); // for a browser that blocks storage
 
-export function recall(name, otherwise) {
-  try {
-    return unstored.get(name) ?? JSON.parse(localStorage.getItem(key(name))) ?? otherwise;
-  } catch {
-    return otherwise;
-  }
+function memoryIn(storage) {
+  const unstored = new Map(); // for a browser that blocks storage
+  return {
+    recall(name, otherwise) {
+      try {
+        return unstored.get(name) ?? JSON.parse(window[storage].getItem(key(name))) ?? otherwise;
+      } catch {
+        return otherwise;
+      }
+    },
+    remember(name, value) {
+      try {
+        window[storage].setItem(key(name), JSON.stringify(value));
+        unstored.delete(name);
+      } catch {
+        unstored.set(name, value);
+      }
+    },
+  };
 }
 
-export function remember(name, value) {
-  try {
-    localStorage.setItem(key(name), JSON.stringify(value));
-    unstored.delete(name);
-  } catch {
-    unstored.set(name, value);
-  }
+export const { recall, remember } = memoryIn("localStorage");
+export const thisTab = memoryIn("sessionStorage"); // outlasts a reload, and ends with the tab
+
+export function announceErasure() {
+  remember("erased", Date.now());
+  erasure.dispatchEvent(new Event("erased"));
 }
 
-connection.addEventListener("back", () => refresh().then(sendSettings));
+/** Keeps up with other tabs, other servers and the commands. */
+export function startFollowing() {
+  connection.addEventListener("back", () => refresh().then(sendSettings));
+  addEventListener("storage", (event) => {
+    if (event.key === key("erased")) erasure.dispatchEvent(new Event("erased"));
+    if (event.key !== key("settings")) return;
+    Object.assign(state.settings, JSON.parse(event.newValue));
+    for (const show of watchers) show();
+  });
+  const follow = async () => {
+    try {
+      if (!document.hidden && (await get("revision")) !== state.revision) await refresh();
+    } finally {
+      setTimeout(follow, FOLLOW_MS);
+    }
+  };
+  setTimeout(follow, FOLLOW_MS);
+}

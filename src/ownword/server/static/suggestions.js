@@ -3,6 +3,7 @@
 import { button, byId, make } from "./dom.js";
 import { beforeCursor, message, replace } from "./editor.js";
 import { ask, connection } from "./server.js";
+import { state, watch } from "./state.js";
 
 const CONTEXT = 20_000; // characters
 const ANNOUNCE_MS = 700;
@@ -12,6 +13,7 @@ let answered = null; // the text that the slots are for
 let isAsking = false;
 let spaceAddedAt = -1;
 let announcing = null;
+let nextWordAt = -1; // characters from the end, to a word that is being typed in front of
 
 export function startSuggestions() {
   for (const slot of slots) {
@@ -22,6 +24,9 @@ export function startSuggestions() {
     byId("suggestions").append(slot.button);
   }
   show([]);
+  let revision = state.revision;
+  watch(() => revision !== (revision = state.revision) && suggestAfresh());
+  message.addEventListener("beforeinput", noteNextWord);
   message.addEventListener("input", tuckPunctuation);
   message.addEventListener("input", update);
   for (const target of [document, message]) target.addEventListener("selectionchange", update);
@@ -88,18 +93,33 @@ function accept({ suggestion }) {
   const [before, cursor] = [beforeCursor(), message.selectionStart];
   const isSameWord = before.startsWith(answered.slice(0, suggestion.from)) && !/\s/.test(before.slice(suggestion.from));
   if (!isSameWord) return;
-  const isInWord = suggestion.from < cursor; // so the rest of that word goes too
-  const [rest] = isInWord ? /^[\p{L}\p{M}\p{N}]* ?/u.exec(message.value.slice(cursor)) : [""];
-  const end = Math.max(message.selectionEnd, cursor + rest.length);
+  const end = Math.max(message.selectionEnd, cursor + restOfWord(suggestion).length);
   replace(message, `${suggestion.replacement} `, suggestion.from, end);
   spaceAddedAt = message.selectionStart;
 }
 
-/** "word ." becomes "word. " when the space came with a suggestion. */
+function noteNextWord() {
+  if (!/[\p{L}\p{M}\p{N}'’]$/u.test(beforeCursor().slice(-2))) nextWordAt = message.value.length - message.selectionEnd;
+}
+
+/** What follows the cursor and is part of the word being replaced, and not a word of its own. */
+function restOfWord({ word, from }) {
+  const cursor = message.selectionStart;
+  const [withSpace, rest] = /^([\p{L}\p{M}\p{N}'’]*) ?/u.exec(message.value.slice(cursor));
+  const [meant, typed] = [word, message.value.slice(from, cursor)].map((text) => text.toLowerCase());
+  if (!typed) return "";
+  if (meant === typed + rest.toLowerCase()) return withSpace;
+  if (rest && nextWordAt === message.value.length - cursor) return "";
+  const shared = [...rest.toLowerCase()].filter((letter) => meant.slice(typed.length - 1).includes(letter));
+  return 3 * shared.length >= 2 * rest.length ? withSpace : "";
+}
+
+/** "word ." becomes "word. " when the space came with a suggestion. After a digit, 2.5 may be meant. */
 function tuckPunctuation(event) {
   const [cursor, added] = [message.selectionStart, spaceAddedAt];
   spaceAddedAt = -1;
   if (event.inputType === "insertText" && cursor === added + 1 && /^[.,!?;:]$/.test(event.data)) {
-    replace(message, `${event.data} `, added - 1, cursor);
+    const space = /\d/.test(message.value[added - 2]) ? "" : " ";
+    replace(message, event.data + space, added - 1, cursor);
   }
 }

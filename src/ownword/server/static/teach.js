@@ -1,14 +1,13 @@
-// The Teach tab: recording phrases, and adding writing.
+// The Teach tab: recording phrases.
 
 import { byId, counted, onPress } from "./dom.js";
 import { decibels, openMicrophone, play, wavOf } from "./microphone.js";
 import { complain, tell } from "./notices.js";
-import { connection, get } from "./server.js";
-import { change, state, watch } from "./state.js";
+import { ask, connection, get } from "./server.js";
+import { refresh, state, watch } from "./state.js";
 
-const SHORTEST_SECONDS = 0.4, LONGEST_SECONDS = 60;
+const LONGEST_SECONDS = 60;
 const TOO_QUIET = -50, CLIPPED = 0.001; // decibels at the loudest; and the share at full scale
-const MOST_WRITING_MB = 50;
 
 const prompt = byId("prompt");
 const kept = (items) => items.filter((item) => !item.is_deleted);
@@ -31,7 +30,6 @@ export function startTeach() {
     if (!prompt.value) offer(nextPrompt());
   });
   addEventListener("beforeunload", (event) => (recording || unsaved.length) && event.preventDefault());
-  startWriting();
   watch(show);
 }
 
@@ -57,7 +55,6 @@ function show() {
   byId("next-prompt").disabled = byId("own-prompt").disabled = prompt.readOnly = Boolean(recording);
   byId("unsaved").hidden = byId("save-take").hidden = !unsaved.some((each) => each.hasFailed);
   byId("recorded").textContent = `${counted(kept(state.recordings).length, "recording")} so far.`;
-  byId("written").textContent = `${counted(kept(state.writing).length, "file")} so far.`;
 }
 
 async function record() {
@@ -88,7 +85,7 @@ function stop() {
   const wav = wavOf(blocks, rate);
   const replaces = take?.text === text ? take : null;
   URL.revokeObjectURL(take?.address);
-  take = { text, wav, replaces, address: URL.createObjectURL(wav), advice: adviceOn(blocks, rate) };
+  take = { text, wav, replaces, address: URL.createObjectURL(wav), advice: adviceOn(blocks) };
   unsaved.push(take);
   show();
   return save();
@@ -109,59 +106,23 @@ function save() {
   return (saving = saving.then(saveAll));
 }
 
+/** The server judges it. One that it refuses leaves the earlier take as it was. */
 async function saveOne(each) {
-  each.id = (await change(`recordings?${new URLSearchParams({ text: each.text })}`, each.wav)).id;
+  each.id = each.replaces?.id;
+  const query = new URLSearchParams({ text: each.text, ...(each.id && { replaces: each.id }) });
+  const answer = await ask(`recordings?${query}`, each.wav).catch((error) => {
+    if (!error.is_unfit) throw error;
+    return { refusal: error.message };
+  });
   unsaved.splice(unsaved.indexOf(each), 1);
-  // Only when the new take is safe, and seems sound, does the old one go, and only as far as Deleted.
-  const earlier = kept(state.recordings).find(({ id }) => id === each.replaces?.id && id !== each.id);
-  each.replaces = null;
-  if (earlier && !each.advice) await change(`recordings/${earlier.id}/delete`);
-  tell(`Saved. ${each.advice || (earlier ? "The earlier take is under Deleted, in My data." : "")}`);
+  Object.assign(each, { id: answer.id ?? each.id, replaces: null });
+  await refresh().catch(() => {});
+  if (answer.refusal) complain(`not saved: ${answer.refusal}. Record it again`);
+  else tell(`Saved. ${answer.remark} ${each.advice}`.trim());
 }
 
-function adviceOn(blocks, rate) {
-  if (blocks.length * blocks[0].length < SHORTEST_SECONDS * rate) return "It is very short, so play it back to check.";
+function adviceOn(blocks) {
   if (Math.max(...blocks.map(decibels)) < TOO_QUIET) return "It is very quiet, so move closer and record it again.";
   const peaks = blocks.reduce((sum, block) => sum + block.filter((x) => Math.abs(x) > 0.99).length, 0);
   return peaks > CLIPPED * blocks.length * blocks[0].length ? "It is too loud, so move back and record it again." : "";
-}
-
-function startWriting() {
-  const [input, zone] = [byId("writing-files"), byId("drop")];
-  onPress("choose-writing", () => input.click());
-  input.addEventListener("change", () => addWriting([...input.files]).finally(() => (input.value = "")));
-  // Anywhere on the page, as a file that missed would otherwise open in its place.
-  for (const name of ["dragover", "dragleave", "drop"]) {
-    addEventListener(name, (event) => {
-      if (!event.dataTransfer.types.includes("Files")) return;
-      event.preventDefault();
-      zone.classList.toggle("over", name === "dragover");
-      if (name !== "drop") return;
-      if (byId("teach").hidden) tell("To add writing, drop it on the Teach tab.");
-      else addWriting([...event.dataTransfer.files]);
-    });
-  }
-}
-
-async function addWriting(files) {
-  const problems = [];
-  let words = 0;
-  for (const file of files.sort((one, other) => one.lastModified - other.lastModified)) {
-    try {
-      if (file.size > MOST_WRITING_MB * 1e6) {
-        throw new Error(`${file.name} is over ${MOST_WRITING_MB} MB; give a smaller file`);
-      }
-      const content = await file.arrayBuffer().catch(() => {
-        throw new Error(`${file.name} cannot be read; if it is a folder, choose the files in it`);
-      });
-      const query = new URLSearchParams({ name: file.name, author: byId("author").value });
-      words += (await change(`writing?${query}`, new Blob([content]))).words;
-    } catch (error) {
-      const remedy = "type your name in the box and add it again; its names are";
-      problems.push(error.message.replace("choose an --author from", remedy));
-    }
-  }
-  const added = `Added ${counted(words, "word")}.`;
-  if (problems.length) complain(`${words ? added : ""} ${problems.join(". ")}`.trim());
-  else tell(`${added} They will be learnt when you next train.`);
 }

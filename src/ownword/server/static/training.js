@@ -14,6 +14,7 @@ const STEPS = {
 const MODELS = { words: ["Your words", "Keys saved"], voice: ["Your voice", "Words misheard"] };
 
 let isFollowing = false;
+let wasFetching = false;
 
 export function startTraining() {
   onPress("train", () => start("train"));
@@ -28,6 +29,7 @@ export function startTraining() {
 
 async function start(action) {
   tell("");
+  wasFetching = action === "fetch";
   await change(`training/${action}`);
   if (!state.training.step && !isFollowing) conclude();
 }
@@ -48,7 +50,7 @@ async function follow() {
 
 function conclude() {
   const { was_cancelled, done, problems } = state.training;
-  if (was_cancelled) tell("Cancelled.");
+  if (was_cancelled) tell(state.has_recogniser || !wasFetching ? "Cancelled." : "Cancelled. The next download goes on from here.");
   else if (done.includes("fetch")) tell("The recogniser is ready.");
   else if (done.length) tell(`Learnt your ${done.join(" and ")}.${problems.length ? " See the notes under Train." : ""}`);
   else tell(sentence(problems.at(-1) ?? "nothing was changed"));
@@ -62,7 +64,7 @@ function showProgress({ step, fraction, seconds_left, problems }) {
   if (fraction === null) byId("progress").removeAttribute("value");
   else byId("progress").value = fraction;
   byId("step").textContent = STEPS[step] ?? "";
-  byId("time-left").textContent = step && fraction > 0.05 ? `About ${roughly(seconds_left)} left.` : "";
+  byId("time-left").textContent = step && seconds_left && fraction > 0.05 ? `About ${roughly(seconds_left)} left.` : "";
   byId("training-problems").replaceChildren(...problems.map((each) => make("li", {}, sentence(each))));
 }
 
@@ -87,10 +89,11 @@ function showNeeds() {
 }
 
 function showModels() {
-  const trained = Object.entries(state.models).filter(([, model]) => model.can_swap);
-  fill(byId("models"), trained.map(([kind, { outcome, has_gone_back }]) => {
+  const trained = Object.entries(state.models).filter(([, model]) => model.newest);
+  fill(byId("models"), trained.map(([kind, { versions, in_use, newest }]) => {
+    const outcome = versions.find(({ file }) => file === in_use)?.outcome;
     const [name, measure] = MODELS[kind];
-    const action = has_gone_back ? "Use the newer model" : "Use the previous model";
+    const action = in_use === newest ? "Use the previous model" : "Use the newer model";
     const swap = button(action, () => change(`models/${kind}/swap`), `${action} of ${name.toLowerCase()}`);
     if (!outcome) return row(`${name}: the standard model is in use.`, "", swap);
     const figures = `${outcome.before.toFixed(1)}% before training, ${outcome.after.toFixed(1)}% after`;

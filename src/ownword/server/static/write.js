@@ -2,15 +2,19 @@
 
 import { button, byId, fill, onPress } from "./dom.js";
 import { beforeCursor, message, replace, startEditor, undo } from "./editor.js";
+import { learnMessage, startLearning } from "./learning.js";
 import { complain, tell } from "./notices.js";
-import { ask, connection } from "./server.js";
 import { hush, speak, speaker } from "./speech.js";
-import { change, recall, remember, sendSettings, state, watch } from "./state.js";
-import { startSuggestions, suggestAfresh } from "./suggestions.js";
+import { change, state, watch } from "./state.js";
+import { startSuggestions } from "./suggestions.js";
+
+let phrasesShown = null;
 
 export function startWrite() {
   startEditor();
   startSuggestions();
+  startLearning();
+  keepTypingInMessage();
   onPress("speak", () => (speaker.isSpeaking ? hush() : say()));
   onPress("undo", undo);
   onPress("copy", copy);
@@ -24,22 +28,35 @@ export function startWrite() {
   watch(showPhrases);
   watch(() => (byId("paused").hidden = state.settings.learning));
   speaker.addEventListener("change", () => (byId("speak").textContent = speaker.isSpeaking ? "Stop" : "Speak"));
-  message.addEventListener("input", () => {
-    tell("");
-    if (!message.value.trim()) remember("finished", { text: "" });
-  });
+  message.addEventListener("input", () => tell(""));
   if (state.problem) setTimeout(complain, 0, state.problem);
-  connection.addEventListener("back", sendUnlearnt);
-  sendUnlearnt();
+}
+
+/** A button keeps the focus only if it was reached by keyboard, and even then letters go to the message. */
+function keepTypingInMessage() {
+  addEventListener("click", (event) => {
+    const pressed = event.target.closest("button");
+    if (!pressed || !event.detail || byId("write").hidden) return;
+    if (event.pointerType === "touch") pressed.blur(); // the focus would bring up a tablet's keyboard
+    else message.focus({ preventScroll: true });
+  });
+  addEventListener("keydown", (event) => {
+    const isShortcut = event.metaKey || (event.ctrlKey && !event.altKey && event.key !== "v");
+    const types = [...event.key].length === 1 || ["Backspace", "Dead", "Process"].includes(event.key);
+    const presses = event.key === " " && event.target.matches("button");
+    if (types && !isShortcut && !presses && !byId("write").hidden) message.focus({ preventScroll: true });
+  });
 }
 
 function say() {
   if (!message.value.trim()) return tell("Write something first.");
-  finish();
+  tell("");
+  learnMessage();
   return speak(message.value);
 }
 
 async function copy() {
+  if (!message.value.trim()) return tell("Write something first.");
   try {
     await navigator.clipboard.writeText(message.value);
     tell("Copied.");
@@ -47,7 +64,7 @@ async function copy() {
     message.select();
     complain("the browser would not copy it; it is selected, so press Ctrl+C or ⌘C");
   }
-  finish();
+  learnMessage();
 }
 
 async function savePhrase() {
@@ -58,47 +75,16 @@ async function savePhrase() {
 }
 
 function startAgain() {
-  finish();
   if (message.value) replace(message, "", 0, message.value.length);
   message.focus();
 }
 
+/** Only when they have changed, as a gaze or a scan may be on one. */
 function showPhrases() {
-  fill(byId("phrases"), state.phrases.map((phrase) => button(phrase, () => {
+  if (phrasesShown === (phrasesShown = state.phrases.join("\n"))) return;
+  fill(byId("phrases"), state.phrases.map((phrase) => button(phrase, (event) => {
     const space = /\S$/.test(beforeCursor()) ? " " : "";
     replace(message, `${space}${phrase} `, message.selectionStart, message.selectionEnd);
+    if (event.isTrusted && !event.detail) message.focus({ preventScroll: true }); // pressed by keyboard
   })));
-}
-
-/** Learns what is new since it was last finished. One finished in a pause is never learnt. */
-function finish() {
-  const [earlier, text] = [recall("finished", { text: "" }), message.value.toWellFormed()];
-  const isPrivate = earlier.isPrivate || !state.settings.learning;
-  remember("finished", isPrivate ? { isPrivate } : { text });
-  if (isPrivate || text.trim() === earlier.text.trim()) return;
-  remember("unlearnt", [...recall("unlearnt", []), { text, earlier: earlier.text }]);
-  sendUnlearnt();
-}
-
-let sending = Promise.resolve();
-
-/** Messages wait in the browser for as long as the server is gone. One tab sends at a time. */
-function sendUnlearnt() {
-  const send = () => navigator.locks?.request("unlearnt", sendAll) ?? sendAll();
-  return (sending = sending.then(send, send));
-}
-
-async function sendAll() {
-  await sendSettings();
-  for (let next; (next = recall("unlearnt", [])[0]); ) {
-    try {
-      await ask("learn", next);
-      if (!byId("status").textContent && !byId("problem").textContent) tell("Message learnt.");
-    } catch (error) {
-      if (error.isLost) return;
-      complain(error);
-    }
-    remember("unlearnt", recall("unlearnt", []).slice(1));
-    suggestAfresh();
-  }
 }

@@ -1,0 +1,113 @@
+"""Erasing, so that neither a file of the profile nor a model holds what was erased.
+
+Models go first. If the work is cut off, what is left is still listed, and can be erased again.
+"""
+
+import json
+import logging
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from ownword.errors import OwnwordError, explained
+from ownword.inputs.words import fold, without_words, words_of
+from ownword.language.model import LanguageModel
+from ownword.output import DRAFTS, remove
+from ownword.profile.bans import Bans
+from ownword.profile.person import Person
+from ownword.profile.shelf import Item
+from ownword.profile.store import one_word
+from ownword.profile.versions import KINDS, Kind, Version
+
+log = logging.getLogger(__name__)
+
+
+def erase_deleted(person: Person) -> None:
+    """All that is under Deleted: forgotten words too, with the phrases and recordings of them."""
+    with person.lock:
+        words = person.profile.bans().words
+        phrases, recordings = holding(person, words)
+        person.save_phrases(phrases, deleted=True)
+        for item in recordings:
+            person.recordings.delete(item.id)
+        for kind in KINDS:
+            _erase_models(person, kind)
+        for shelf in person.shelves.values():
+            shelf.erase_deleted()
+        person.profile.erase_deleted()
+        _erase_words(person, words)
+        _sweep(person, words, person.phrases(deleted=True))
+        person.erase_deleted_phrases()
+
+
+def erase_words(person: Person, texts: Iterable[str]) -> None:
+    """At once. With nobody to confirm it, no saved phrase or recording is destroyed."""
+    words = frozenset(map(one_word, texts))
+    with person.lock:
+        _erase_words(person, words)
+        _sweep(person, words, [])
+        phrases, recordings = holding(person, words)
+    if phrases or recordings:
+        log.warning(
+            f"That is still in {len(phrases)} saved phrases and {len(recordings)} recordings; "
+            "to erase those, delete them on the page, under My data."
+        )
+
+
+def holding(person: Person, words: frozenset[str]) -> tuple[list[str], list[Item]]:
+    """The saved phrases and the recordings that have any of these words."""
+    bans = Bans(words)
+
+    def holds(text: str) -> bool:
+        return bool(bans) and any(word in bans for word in words_of(fold(text)))
+
+    recordings = [item for item in person.recordings.kept() if holds(item.caption)]
+    return list(filter(holds, person.phrases())), recordings
+
+
+def is_tainted(person: Person, kind: Kind, path: Path, sources: Collection[str]) -> bool:
+    """Whether a model that is new here has learnt from anything that has been erased."""
+    erased = Bans(digests=person.profile.bans().digests)
+    is_there = {*person.sources(kind), *person.sources(kind, deleted=True)}.issuperset(sources)
+    return not is_there or (kind == "words" and bool(erased) and _has_learnt(path, erased))
+
+
+def _erase_models(person: Person, kind: Kind) -> None:
+    gone = person.sources(kind, deleted=True)
+
+    def goes(version: Version) -> bool:
+        sources = person.models.sources_of(version)
+        return version.is_deleted or bool(gone if sources is None else gone & sources)
+
+    person.models.erase(kind, goes)
+
+
+def _erase_words(person: Person, words: frozenset[str]) -> None:
+    if bans := Bans(words, person.profile.bans().digests):
+        models = person.models
+        models.erase("words", lambda version: _has_learnt(models.folder / version.file, bans))
+        for item in person.writing.items():
+            text = without_words(person.writing.path(item.id).read_text("utf-8"), bans)
+            person.writing.rewrite(item.id, text.encode(), without_words(item.caption, bans))
+        person.profile.erase_words(words)
+
+
+def _sweep(person: Person, words: frozenset[str], phrases: list[str]) -> None:
+    """Remove what a killed program left, and any damaged file that holds what is being erased."""
+    person.sweep()
+    stored = [json.dumps(fold(text))[1:-1] for text in (*words, *phrases)]
+    with explained(f"tidy {person.folder}", "check its permissions"):
+        for path in list(person.folder.rglob(DRAFTS)):
+            remove(path)
+        for path in list(person.folder.glob("*.damaged")):
+            if any(text in path.read_text("utf-8", "replace").lower() for text in stored):
+                remove(path)
+
+
+def _has_learnt(path: Path, bans: Bans) -> bool:
+    """Whether the person's text, which is a personal model's last history, had any of them."""
+    try:
+        lexicon = LanguageModel.load(path).known_words()
+    except OwnwordError:  # so it is of no use, and might hold anything
+        return True
+    used = {word for past in lexicon.histories[-1:] for word in past.words.tolist() if word >= 0}
+    return any(lexicon.words[word] in bans for word in used)
