@@ -27,4 +27,5 @@ with tempfile.TemporaryDirectory() as folder:
     python("-m", "ownword", "train", CHECKOUT / "README.md", "-o", "model", "--epochs", 1)
     assert python("-m", "ownword", "generate", "The", "-m", "model").startswith("The")
     assert "very" in python("-m", "ownword", "suggest", "thank you v").split()
+    assert "water" in python("-m", "ownword", "suggest", "some wster").split()  # reads word lists
     print("The wheel trains, generates and suggests.")

@@ -40,7 +40,7 @@ def interfaces(args):
     if not _path(args, "train-responder", CELLS[-1]).exists():
         list(cells(args))
     models = [f"-m{path}" for cell in CELLS for path in args.folder.glob(f"train*-{cell}")]
-    with served(*models) as (_, url), httpx2.Client(base_url=url, trust_env=False) as client:
+    with served(*models) as (_, url, _), httpx2.Client(base_url=url, trust_env=False) as client:
 
         def post(route, **request):
             client.post(f"/v1/{route}", timeout=600, **request).raise_for_status()

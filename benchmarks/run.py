@@ -30,6 +30,7 @@ BENCHMARKS = {
     "grammar": prediction.grammar,
     "agreement": agreement.agreement,
     "transcribe": speech.transcribe,
+    "cuts": speech.cuts,
     "hour": speech.hour,
     "digits": speech.digits,
     "unpractised": speech.unpractised,

@@ -61,11 +61,12 @@ def memory(server):
 
 
 def typed(page, server, lines, go_on):
-    """Ten keys a second. Each line is finished, and so learnt, while the next is typed."""
+    """Ten keys a second. Each line is copied, and so learnt, while the next is typed."""
     page.evaluate("times = []")
     peak = 0
     for line in lines:
         page.keyboard.type(line, delay=100)
+        page.locator("#copy").click()
         page.locator("#new-message").click()
         peak = max(peak, memory(server))
         if not go_on():
@@ -82,7 +83,8 @@ def served(*options):
             command, stdout=subprocess.PIPE, text=True, env=environment
         ) as server:
             try:
-                yield server, server.stdout.readline().strip()
+                url, _, key = server.stdout.readline().strip().partition("?token=")
+                yield server, url, key
             finally:
                 server.kill()
 
@@ -104,10 +106,10 @@ def page(args):
     heard = save_wav(args.folder / "heard.wav", np.r_[phrase, np.zeros(2 * RATE)])
     options = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-audio-capture={heard}"]
     ownword.load_voice().base.prepare()
-    with served() as (server, url), sync_playwright() as playwright:
+    with served() as (server, url, key), sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=options)
-        page = browser.new_page(permissions=["microphone"])
-        page.goto(url)
+        page = browser.new_page(permissions=["microphone", "clipboard-write"])
+        page.goto(f"{url}?token={key}")
         page.wait_for_selector("#suggestions button:enabled")
         page.evaluate(TIME_KEYS)
         yield row("a key", *typed(page, server, lines, lambda: page.evaluate("times.length") < 500))
@@ -181,7 +183,7 @@ def crowd(args):
         await asyncio.gather(*(client(url, cases[at::32], seconds, times) for at in range(32)))
         return times
 
-    with served() as (server, url):
+    with served() as (server, url, _):
         for start in (0, 20, 40):
             times = asyncio.run(all_at_once(url, 20))
             yield row(f"seconds {start} to {start + 20}", times, memory(server))

@@ -17,6 +17,7 @@ import ownword
 from ownword.inputs.audio import read_sound
 from ownword.inputs.mel import RATE
 from ownword.inputs.recordings import find_clips
+from ownword.inputs.words import fold, words_of
 from ownword.voice.evaluation import word_errors
 
 HERE = Path(__file__).parent
@@ -32,6 +33,23 @@ def digits(args):
         totals += (counts := _before_and_after(voice, **test))
         yield {"speaker": speaker, **_rates(counts), "kathleen": _harm(args, voice), **cost}
     yield {"speaker": "pooled", **_rates(totals), "kathleen": _harm(args, ownword.load_voice())}
+
+
+def cuts(args):
+    """Sentences that break off at a random moment, before a pause with some level of noise."""
+    voice, chance = ownword.load_voice(), np.random.default_rng(0)
+    sounds = [read_sound(c.audio, 60) for c in find_clips(args.data / "kathleen", split="test")]
+    wholes = list(voice.transcripts(sounds))
+    for noise in (0, 1e-4, 1e-3, 3e-3):
+        clips, said = [], []
+        for sound, whole in zip(sounds, wholes, strict=True):
+            end, pause = chance.uniform(1, 2.2), chance.choice([0.3, 0.5, 1, 2])
+            cut = np.pad(sound[: int(end * RATE)], (0, int(pause * RATE)))
+            clips.append(cut + noise * chance.standard_normal(len(cut)))
+            said.append([fold(word.text).strip(",.?!") for word in whole.words if word.end <= end])
+        heard = [words_of(fold(each.text)) for each in voice.transcripts(clips)]
+        lost = [word not in got for got, words in zip(heard, said, strict=True) for word in words]
+        yield {"noise": f"{noise:g}", "empty": f"{heard.count([])}", "lost": f"{np.mean(lost):.1%}"}
 
 
 def unpractised(args):

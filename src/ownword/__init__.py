@@ -25,7 +25,7 @@ from ownword.voice.evaluation import WordErrors
 from ownword.voice.model import Transcript, Voice, load_voice
 from ownword.voice.report import EnrolmentReport
 
-__version__ = "0.5.0"
+__version__ = "0.6.0"
 __all__ = [
     "Accuracy",
     "Classification",
