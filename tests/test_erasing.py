@@ -10,7 +10,8 @@ from speech import save_wav, texts, whistled
 
 import ownword
 from ownword.inputs.authorship import Authorship
-from ownword.profile.erasing import erase_deleted
+from ownword.profile.erasing import copies, erase_deleted
+from ownword.profile.learning import learn_message
 from ownword.profile.person import Person
 from ownword.profile.transfer import export_to, import_from
 
@@ -105,6 +106,30 @@ def test_a_word_is_erased_everywhere_and_stays_forgotten(home, model, tmp_path):
     export_to(later := io.BytesIO(), person)
     import_from(later, elsewhere := Person("elsewhere"))
     assert "zorblat" in elsewhere.profile.bans()
+
+
+def test_a_deleted_message_outlives_no_correction_and_no_export(model):
+    person = Person("me")
+    for text in [*sentences(6), "Tell Quixley that I care"]:
+        learn_message(person.profile, text, text)
+    path = person.models.new_path("words")
+    ownword.personalize(text=person.lines(), output=path, base=model)
+    person.models.adopt("words", path, person.sources("words"))
+    person.profile.set_deleted(person.profile.messages()[-1].id, True)
+    learn_message(person.profile, "Tell Mary that I care", "Tell Quixley that I care")
+    export_to(file := io.BytesIO(), person)
+    assert b"Quixley" not in file.getvalue()
+    erase_deleted(person)
+    assert (path.exists(), person.lines()[-1]) == (False, "Tell Mary that I care")
+
+
+def test_another_file_with_the_same_sentences_is_pointed_out():
+    person = Person("me")
+    for name, text in [("a.txt", DIARY), ("part.txt", DIARY[:70]), ("other.txt", "Good night")]:
+        person.add_writing(name, text.encode(), Authorship())
+    (diary,) = (item.id for item in person.writing.kept() if item.caption == "a.txt")
+    person.writing.delete(diary)
+    assert copies(person) == {diary: ["part.txt"]}
 
 
 def test_a_word_that_was_never_used_costs_no_model(model):

@@ -154,6 +154,10 @@ def test_no_text_is_lost(server, visit):
     page.reload(), button(page, "Undo").click()
     expect(message).to_have_value("I want cold water")
 
+    message.fill("Tell me"), page.keyboard.press("Control+ArrowLeft")
+    page.keyboard.type("so"), button(page, "some").click()
+    expect(message).to_have_value("Tell some me")
+
     button(page, "New message").click()
     others = [
         page.get_by_role("tab", name="Write"),

@@ -51,15 +51,18 @@ CHAT = [
     "Me: Standort: https://maps.example/?q=1,2",
     "Me: ENCUESTA:\nTea?\nOPCIÓN: Yes (1 voto)",
     "Me: I deleted your silly message",
+    "Me: 7:30",
+    "Me: Get iPad please",
+    "Me: Tell @\u2068Meg\u2069 not to",
     "Meg: Not mine either",
 ]
 OWN = ["Good morning", "Note: two lines", "of mine", "A caption", "Mended", "A film"]
-OWN += ["I deleted your silly message"]
+OWN += ["I deleted your silly message", "7:30", "Get iPad please", "Tell … not to"]
 TALK = [
     ("Me", "Good morning"),
-    ("Nurse Jo", "Their words"),
+    ("Jo de Vries", "Their words"),
     ("Me", "Tea: yes"),
-    ("Nurse Jo", "Theirs"),
+    ("Jo de Vries", "Theirs"),
 ]
 
 
@@ -125,7 +128,7 @@ def test_a_chat_in_any_layout_gives_only_the_authors_words(tmp_path, layout, suf
     assert [line.rstrip(".") for line in lines_in(path, "Me")] == ["Good morning", "Tea: yes"]
     with pytest.raises(UnclearAuthorError) as asked:
         lines_in(path)
-    assert asked.value.names == ["Me", "Nurse Jo"]
+    assert asked.value.names == ["Me", "Jo de Vries"]
 
 
 def test_a_message_pasted_from_someone_else_is_theirs(tmp_path):
@@ -162,6 +165,11 @@ def test_what_may_be_someone_elses_is_asked_about(tmp_path, passage):
         "*From:* Nurse\n*Subject:* Hello\n",
         "On 31 Dec 2026, at 09:10, Nurse <n@example.org> wrote:\n\n",
         "On Thu, 31 Dec 2026 at 09:10, Nurse <\nn@example.org> wrote:\n",
+        "Nurse wrote:\n",
+        "to 31.12.2026 Nurse (n@example.org) kirjoitti:\n",
+        "Nurse <n@example.org>\nThu 31 Dec, 09:10\nto me\n\n",
+        "[Forwarded] ",
+        "<video omitted>\n> ",
         "Am 31.12.2026 um 09:10 schrieb Nurse:\n",
         "Sent from my iPhone\n\nLe 31 déc. 2026, Nurse a écrit :\n> ",
     ],
@@ -179,6 +187,18 @@ def test_a_thread_gives_each_mail_by_the_author_and_accounts_for_the_rest(tmp_pa
     assert (
         str(authorship.learnt(own)) == "Kept 3 words. Left out 2 words that may be someone else's."
     )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Bo: Theirs\nAna: Mine\nCy: Theirs",
+        "[09:10] Ana: Mine\n[09:11] mum and dad: Theirs\n[09:12] Bo: Theirs",
+        "Mine\n\nFrom: Ana Brown\nTo: Ana Lee\nTheirs",
+    ],
+)
+def test_a_short_exchange_or_a_namesake_is_not_taken_for_the_person(tmp_path, text):
+    assert lines_in(written(tmp_path / "a.txt", text), "Ana") == ["Mine"]
 
 
 def test_a_newer_export_adds_only_what_is_new():
@@ -221,7 +241,7 @@ def test_markdown_gives_its_prose(tmp_path):
         "back.![a photo](x.png)\n\n> Their words\n\n```\ncode()\n```\n\n- one `thing`\n\n"
         "<!-- no -->\n"
     )
-    expected = ["My day", "We walked to the sea & back.", "one"]
+    expected = ["My day", "We walked to the sea & back.", "one …"]
     assert lines_in(written(tmp_path / "day.MD", text)) == expected
 
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from cleaning import Sources, cleaned
 from messages import leaning_to_messages
 from mixing import MESSAGES, mixed
-from vocabulary import read_dictionary, vocabulary, with_care_words
+from vocabulary import read_dictionary, vocabulary, with_care_words, without_shouting
 
 import ownword
 from ownword.inputs.text import as_lines, lines_of, read_text
@@ -63,4 +63,5 @@ if __name__ == "__main__":
     model = leaning_to_messages(
         ownword.load(general), sources[MESSAGES], lines_of(everything), read_text(valid)
     )
+    model = without_shouting(model, read_dictionary(arguments.scowl, "words"))
     with_care_words(model).save(arguments.work / "english.ownword", force=True)

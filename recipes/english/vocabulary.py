@@ -10,6 +10,7 @@ from offensive import CRUDE, OFFENSIVE
 
 from ownword import LanguageModel
 from ownword.inputs.words import Casing, count_forms, fold, without_accents, words_of
+from ownword.language.prediction.dictionary import is_real_word
 
 _WORDS = Path(__file__).with_name("words")
 _SCOWL_LISTS = regex.compile(
@@ -23,9 +24,9 @@ _FEWEST_IF_NAME, _FEWEST_IF_UNLISTED = 4, 8
 _CARE_FLOORS = (3e-5, 4e-6)  # of the commoner words of care, and of the rarer
 
 
-def read_dictionary(scowl: Path) -> set[str]:
-    """Folded, with and without accents, and less the possessives."""
-    lists = [path for path in scowl.iterdir() if _SCOWL_LISTS.fullmatch(path.name)]
+def read_dictionary(scowl: Path, kind: str = "") -> set[str]:
+    """Folded, with and without accents, and less the possessives. "words" leaves out names."""
+    lists = [path for path in scowl.glob(f"*{kind}.*") if _SCOWL_LISTS.fullmatch(path.name)]
     text = fold("\n".join(path.read_text("utf-8") for path in lists))
     return {word.removesuffix("'s") for word in f"{text}\n{without_accents(text)}".split()}
 
@@ -74,6 +75,16 @@ def care_words() -> dict[str, float]:
 
 def with_care_words(model: LanguageModel) -> LanguageModel:
     return replace(model, lexicon=model.known_words().with_floors(care_words(), model.tokenizer))
+
+
+def without_shouting(model: LanguageModel, plain_words: set[str]) -> LanguageModel:
+    """A rare word, or a typo, may have been written in capitals often enough to be listed so."""
+    known = model.known_words()
+    upper = {fold(form) for form in known.forms if form.isupper() and len(form) > 4}
+    typos = {word for word in upper.intersection(known.forms) if not is_real_word(word)}
+    plain = dict.fromkeys(upper & plain_words, 0.0)
+    lexicon = known.without(plain.keys() | typos).with_floors(plain, model.tokenizer)
+    return replace(model, lexicon=lexicon)
 
 
 def _uncommented(text: str) -> str:

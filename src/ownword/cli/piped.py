@@ -22,12 +22,12 @@ from ownword.inputs.text import (
 _TEXT_SUFFIXES = {".txt", ".md", ".docx", ".doc", ".rtf", ".pdf", ".odt", ".eml", ".zip", *SUFFIXES}
 
 
-def names_file(given: str) -> bool:
+def names_file(given: str, *, may_have_spaces: bool = False) -> bool:
     """Only what looks like a file's name is one, so a word is a text whatever files there are."""
     if os.path.exists(given):
         return os.sep in given or "." in given.strip(".")
     has_suffix = suffix_of(Path(given)) in _TEXT_SUFFIXES or is_recording(given)
-    return has_suffix and (" " not in given or os.sep in given)
+    return has_suffix and (may_have_spaces or " " not in given or os.sep in given)
 
 
 def piped_lines(encoding: str | None = None) -> Iterator[list[str]]:

@@ -1,6 +1,7 @@
 """Keeping only what the person wrote themselves, and accounting for the rest."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -11,7 +12,7 @@ from ownword.inputs import chats
 from ownword.inputs.decoding import NotTextError, clean
 from ownword.inputs.documents import Document
 from ownword.inputs.mail import QUOTED_LINES, split_thread
-from ownword.inputs.notices import without_notices
+from ownword.inputs.notices import without_marks, without_notices
 from ownword.inputs.words import GAP, WORD, fold, words_of
 
 # What to do with text that may or may not be the person's.
@@ -80,7 +81,7 @@ class Authorship:
 
     def of_chat(self, text: str, source: str) -> str | None:
         """None for a text that is not to be taken for one."""
-        messages = chats.messages_in(text)
+        messages = chats.messages_in(text, is_wary=self.unclear == "ask" or bool(self.author))
         if not messages or (self.unclear == "keep" and not self.author):
             return None
         title, *messages = messages
@@ -106,15 +107,16 @@ class Authorship:
             text = self._settled(text, f"{source} looks like a chat", is_whole=True)
         opening, mails = split_thread(text)
         parts = [self._unpasted(opening, source)]
+        senders = list(dict.fromkeys(mail.sender for mail in mails if mail.sender))
         for mail in mails:
-            if self._is_author(mail.sender):
+            if self._is_author(mail.sender) and not self._is_author(mail.recipients):
                 parts.append(self._unpasted(mail.body, source))
-            elif mail.is_one_paragraph and WORD.search(opening):
+            elif mail.is_one_paragraph and WORD.search(opening) and self.unclear != "keep":
                 parts.append(self._lost(mail.body, _BY_OTHERS))
             else:
-                cause = f"{source} has a mail from line {mail.line:,}, and nothing shows its end"
-                parts.append(self._settled(mail.body, f"{cause} or who wrote it"))
-        return "\n".join(parts)
+                cause = f"{source} has a mail, from line {mail.line:,}, that may be someone else's"
+                parts.append(self._settled(mail.body, cause, [] if self.author else senders))
+        return self._less("\n".join(parts), without_marks)
 
     def unquoted(self, text: str) -> str:
         return QUOTED_LINES.sub(lambda line: self._lost(line[0], _BY_OTHERS), text)
@@ -135,8 +137,7 @@ class Authorship:
 
     def _of_message(self, text: str) -> str:
         """Nothing shows where something that was pasted into it ends, so the rest goes too."""
-        own = without_notices(text)
-        self.left_out[_BY_APPS] += len(words_of(text)) - len(words_of(own))
+        own = self._less(text, without_notices)
         end = len(own)
         if "\n" in own or ":" in own:
             end = min([len(split_thread(own)[0]), *(start for start, _ in chats.pasted_in(own))])
@@ -155,10 +156,15 @@ class Authorship:
             done = end
         return "".join([*parts, text[done:]])
 
+    def _less(self, text: str, without: Callable[[str], str]) -> str:
+        if (own := without(text)) != text:
+            self.left_out[_BY_APPS] += len(words_of(text)) - len(words_of(own))
+        return own
+
     def _is_author(self, name: str) -> bool:
         """Mail and Word give a full name where the person may give a first one."""
         wanted = set(words_of(fold(self.author or "")))
-        return bool(wanted) and wanted <= set(words_of(fold(name.partition("<")[0])))
+        return bool(wanted) and wanted <= set(words_of(fold(name)))
 
     def _settled(
         self, text: str, cause: str, names: list[str] | None = None, *, is_whole: bool = False

@@ -25,11 +25,14 @@ _DATE = (
 _TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?(?i:[ap]\.? ?m)\b\.?)?(?:Z| UTC\S*| ?\+\d\d:?\d\d)?"
 _AND = r"(?:,?\s(?: |at |- )?|[,T])"
 _WHEN = rf"[\[(]?(?:{_DATE}{_AND}){{0,2}}{_TIME}(?:{_AND}{_DATE}){{0,2}}[\])]?"
-_NOT_A_NAME = rf"(?:{_DAY}|{_DATE}|From|To|Cc|Sent|Date|Subject|https?|P\.?S)\b"
+_PART_OF_DAY = r"(?:Morning|Afternoon|Evening|Night|Bedtime|Breakfast|Lunch|Dinner|Supper)"
+_NOT_A_NAME = rf"(?:{_DAY}|{_DATE}|From|To|Cc|Sent|Date|Subject|https?|P\.?S|{_PART_OF_DAY})\b"
+_PARTICLE = r"(?: (?:and|&|of|v[ao]n|de[nrl]?|d[aiou]s?|l[ae]|bin|[ae]l))"
 _NAME = (
     rf"(?!{_NOT_A_NAME})(?P<name>\+\d[\d ()-]{{6,18}}\d"
-    r"|@?\p{L}[\w'.#@-]{0,24}(?: [\p{Lu}\p{So}(\"][\w'.)\"-]{0,24}){0,3})"
+    rf"|@?\p{{L}}[\w'.#@-]{{0,24}}(?:{_PARTICLE}* [\p{{Lu}}\p{{So}}(\"][\w'.)\"-]{{0,24}}){{0,3}})"
 )
+_ANY_NAME = r"(?P<name>[^\s:;<>\d][^:;<>\t\n]{0,39})"  # where a time before it leaves less doubt
 _APART = r"(?:[ \t,;|·•:—–-]{1,4})"
 
 
@@ -46,7 +49,7 @@ _WHATSAPP, WHATSAPP_COPY, _DIVIDER = _layouts(
 _WITH_TIMES = [
     WHATSAPP_COPY,
     *_layouts(
-        rf"{_WHEN}{_APART}<?{_NAME}(?:[:>] |[;\t]| [-|] )",  # 09:10 Ben: text
+        rf"{_WHEN}{_APART}<?(?:{_NAME}(?:[:>] |[;\t]| [-|] )|{_ANY_NAME}: )",  # 09:10 Ben: text
         rf"\[?{_NAME}\]?{_APART}{_WHEN}(?::|(?<=[\])])| [-|]) (?=\S)",  # Ben (09:10): text
         rf"{_NAME}(?:{_APART}|\n){_WHEN}:? *\n",  # Ben, [3.4.25 09:10], and the text below
         rf"{_WHEN}(?: \(.*\))?(?:{_APART}|\n){_NAME}:? *\n",
@@ -54,7 +57,7 @@ _WITH_TIMES = [
 ]
 _NAME_AND_COLON, _NAME_ALONE = _layouts(
     rf"(?:[\[(][^\])\n]{{1,40}}[\])] ?|[^\p{{L}}\n]{{0,30}}?){_NAME}\**:\**(?: |\n)|<{_NAME}> ",
-    rf"(?=\p{{Lu}}){_NAME}(?<![.'])\n(?=.)",
+    rf"(?=\p{{Lu}}){_NAME}(?: sent)?(?<![.'])\n(?:{_WHEN}\n)?(?=.)",
 )
 _MOST_LINES = {True: 10, False: 3.5}  # in the average message, by whether it has a time
 _MOST_TITLE_LINES = {True: 6, False: 1}
@@ -66,21 +69,22 @@ class Message:
     text: str
 
 
-def messages_in(text: str) -> list[Message]:
+def messages_in(text: str, *, is_wary: bool) -> list[Message]:
     """The messages of a text that is a chat from start to end, and none for any other.
 
-    The first is its title, which has no author.
+    The first is its title, which has no author. `is_wary` takes even a few lines that each
+    begin with a different name for one.
     """
     text = _plainly_spaced(text)
     heads = list(_WHATSAPP.finditer(text))
     signed = sum(bool(head["name"]) for head in heads)
     if not (heads and 4 * signed >= len(heads) and _lines(text[: heads[0].start()]) <= 5 + signed):
-        heads = _conversation(text)
+        heads = _conversation(text, is_wary)
     if not any(head["name"] for head in heads):
         return []
     ends = [*(head.start() for head in heads[1:]), len(text)]
     return [Message("", text[: heads[0].start()])] + [
-        Message(plain_name(head["name"]), _DIVIDER.sub("", text[head.end() : end]).strip("\n"))
+        Message(plain_name(head["name"]), _undivided(text[head.end() : end].strip("\n")))
         for head, end in zip(heads, ends, strict=False)
         if head["name"]
     ]
@@ -114,14 +118,22 @@ def plain_name(name: str) -> str:
     return " ".join(regex.sub(r"\p{Cf}", "", name).lstrip("~ ").split())
 
 
-def _conversation(text: str) -> list[regex.Match[str]]:
+def _undivided(message: str) -> str:
+    """Less any later line that is only a date or a time. A first such line is what was said."""
+    first, _, rest = message.partition("\n")
+    return f"{first}\n{_DIVIDER.sub('', rest)}".strip("\n")
+
+
+def _conversation(text: str, is_wary: bool) -> list[regex.Match[str]]:
     """The heads of the messages, in the first layout that accounts for the whole text."""
     lines, timed = _lines(text), [list(layout.finditer(text)) for layout in _WITH_TIMES]
     readings = [_recurring_names(text), max(timed, key=len), list(_NAME_AND_COLON.finditer(text))]
     for heads, has_times in zip(readings, [False, True, False], strict=True):
         if heads and lines <= _MOST_LINES[has_times] * len(heads):
             title = _lines(text[: heads[0].start()])
-            is_exchange = len(heads) == 2 and not title and (has_times or lines == 2)
+            is_exchange = (
+                len(heads) > 1 and not title and (has_times or (is_wary and lines == len(heads)))
+            )
             if is_exchange or (_is_talk(heads) and title <= _MOST_TITLE_LINES[has_times]):
                 return heads
     return []

@@ -14,25 +14,30 @@ _FIELD = (
 _WROTE = r"\b(?:wrote|schrieb|a écrit|escribió|escreveu|ha scritto|schreef|skrev|napisał|пишет)"
 _ATTRIBUTION = rf"(?=.*: *$|On .*\n.*: *$)(?:On .{{10,200}}\n)?.{{0,200}}{_WROTE}.{{0,120}}: *\n"
 _BANNER = r"(?i:(?:begin )?(?:original|forwarded) message|forwarded(?: (?:by|from) .*)?)"
-_SIGNATURE = r"(?:Sent from(?: my)?|Get) (?:iP[ha]|Outlook|Yahoo|Android|Samsung).*"
+_SIGNATURE = r"(?:Sent from(?: my)? (?:iP[ha]|Outlook|Yahoo|Android|Samsung)|Get Outlook for).*"
 _OPENINGS = [
     rf"[ _*\[-]*{_BANNER}[ _*:\]-]*\n+",
     rf"(?: *[_-]{{3}}.*|.{{10,50}}:)\n+(?={_FROM})",  # a rule, or such a line in another language
     rf"(?={_FROM}(?:.*@|.*\n{_FIELD})|(?:{_FIELD}){{1,6}}{_FROM})",
 ]
 _HEADERS = rf"(?:{_FIELD})*(?:{_FROM}(?P<sender>.*)\n)?(?:{_FIELD})*"
+# As a browser shows one, or an attribution in any language.
+_ADDRESS_LINE = r"(?P<sender>.{1,60} <\S+@\S+>)\n(?:.*\d:\d\d.*\n)?(?:to .*\n)?|.*\w@\w.*: *\n"
 _HEAD = regex.compile(
-    rf"^(?:(?:{'|'.join(_OPENINGS)}){_HEADERS}|(?=.*[\d@])(?P<sender>{_ATTRIBUTION})(?!\s*>))",
+    rf"^(?:(?:{'|'.join(_OPENINGS)}){_HEADERS}"
+    rf"|(?:(?!.*\bI wrote){_ATTRIBUTION}|{_ADDRESS_LINE})(?!\s*>))",
     regex.MULTILINE,
 )
 QUOTED_LINES = regex.compile(rf"^(?: *>.*|{_ATTRIBUTION}(?=\s*>)|{_SIGNATURE})", regex.MULTILINE)
+_TO = regex.compile(r"^[ *]*(?:To|Cc):(.*)", regex.MULTILINE)
 _LONGEST_PARAGRAPH = 12  # lines
 
 
 @dataclass(frozen=True)
 class Mail:
     line: int  # where its headers begin
-    sender: str
+    sender: str  # a name, if the headers give one
+    recipients: str
     body: str  # up to the next headers, as nothing marks its end
 
     @property
@@ -48,5 +53,7 @@ def split_thread(text: str) -> tuple[str, list[Mail]]:
     starts = [*(head.start() for head in heads), len(text)]
     for head, earlier, end in zip(heads, [0, *starts], starts[1:], strict=False):
         line += text.count("\n", earlier, head.start())
-        mails.append(Mail(line, head["sender"] or "", text[head.end() : end]))
+        sender = (head["sender"] or "").partition("<")[0].strip(' *"')
+        recipients = " ".join(_TO.findall(head[0]))
+        mails.append(Mail(line, sender, recipients, text[head.end() : end]))
     return text[: starts[0]], mails

@@ -2,6 +2,8 @@
 
 import regex
 
+from ownword.inputs.words import GAP
+
 
 def _any_of(words: str) -> str:
     return f"(?i:{'|'.join(words.split())})"
@@ -40,17 +42,29 @@ _NOTICE = regex.compile(
     | \A\S+\.\w{{3,4}}[ ]\(.{{5,40}}\)$
     | \A\w+:[ ]https?://\S+$                                     # a location
     | \u200e.*                                                   # iOS marks each so
-    | <\p{{L}}[^<>\n]{{4,}}> | ^\[[^\]\n]{{2,60}}\]$ | @\u2068.*?\u2069
+    | <\p{{L}}[^<>\n]{{4,200}}> | ^\[[^\]\n]{{2,60}}\]$ | @\u2068.*?\u2069
     | \A(?=(?:\S+[ ]){{0,6}}\S+\Z)
         (?:(?=.*\b{_MESSAGE})(?=.*\b{_GONE})|(?=.*\b{_CALL})(?=.*\b{_MISSED})).*
     | \A(?i:null|you[ ]deleted[ ]this[ ]message|this[ ]message[ ]was[ ]deleted
         |(?:missed[ ])?(?:group[ ])?(?:voice|video)[ ]call|waiting[ ]for[ ]this[ ]message.*
-        |live[ ]location[ ]shared|(?:[\w-]+[ ]){{1,4}}omitted)\.?$
+        |live[ ]location[ ]shared
+        |(?:image|video|audio|sticker|gif|document|contact[ ]card|media)[ ]omitted)\.?$
     """,
     regex.VERBOSE | regex.MULTILINE,
 )
+_MARK = regex.compile(
+    rf"^ *[\[<(]{_FORWARDED}.*"
+    r"|<[^<>\n]{3,30} (?:omitted|edited)>|^<\p{L}[\p{L} .]{4,60}>$",
+    regex.MULTILINE,
+)
+_GAP_AT_AN_END = regex.compile(rf"^[ {GAP}]+|[ {GAP}]+$", regex.MULTILINE)
 
 
 def without_notices(message: str) -> str:
     """All that follows a mark of forwarding goes too."""
-    return _NOTICE.sub("", message)
+    return _GAP_AT_AN_END.sub("", _NOTICE.sub(GAP, message))
+
+
+def without_marks(text: str) -> str:
+    """Of a text that is no chat, less the lines and marks that were plainly copied from one."""
+    return _MARK.sub(GAP, text)

@@ -14,7 +14,8 @@ SPEAKS_OF_A_SECRET = "in lines that mention a password, PIN, code or key"
 LOOKS_SECRET = "in long numbers, addresses or likely passwords"
 
 _NAMES_OF_SECRETS = r"""
-    pass[ -]?(?:word|wort|code|phrase|key)\w* | passwd | pwd? | p/w | (?-i:PINs) | cvv | cvc | otp
+    pass[ -]?(?:word|wort|code|phrase|key)\w* | pas+[ao]?wo?r?ds? | pass(?=:) | wi-?fi(?=:|[ ]is\b)
+    | (?:pins|codes)(?=:|[ ](?:are|is|for)\b) | pwd? | p/w | (?-i:PINs) | cvv | cvc | otp
     | (?<!(?:safety|hair|drawing|rolling|bobby)[ ])pin(?![ ](?:it|them|the|my|up|down|back)\b)
     | (?:pin|key|door)(?:code|number|safe)s? | key | code | log-?in | combination | maiden[ ]name
     | (?:security|secret|memorable|recovery|seed)[ ](?:words?|phrase|answer|question|number)
@@ -27,7 +28,7 @@ _SECRET = regex.compile(
     rf"\b(?:{_NAMES_OF_SECRETS})\b | 密[码碼] | パスワード | 暗証番号 | 비밀번호",
     regex.IGNORECASE | regex.VERBOSE,
 )
-_STILL_TO_TELL = regex.compile(r"(?:[:?=-]|\b(?:is|was))[ .…]*$", regex.IGNORECASE)
+_STILL_TO_TELL = regex.compile(r"(?:[:=-]|\b(?:is|was))[ .…]*$|^pas|pass\w+\?$", regex.IGNORECASE)
 _LONGEST_ANSWER = 5  # words
 
 # What lies between spaces, or between letters of the scripts that use no spaces.
@@ -45,9 +46,9 @@ _ODD_SHAPE = regex.compile(
 _UNIT = r"(?i:mc?g|mls?|g|kg|iu|units?|k?cal\w*|steps|k?m|miles|hours|hrs|[ap]m)\b"
 _ORDINARY_NUMBER = regex.compile(
     rf"""
-      (?: \d{{1,3}}(?:[.,:/]\d{{1,3}}){{0,2}} | [1-9]\d{{1,2}}00 | (?:19|20)\d\d )  # 999, 7:30
-      \p{{L}}{{0,7}}                                                               # 2.5ml
-    | \d{{4}}{_UNIT}
+      (?: \d{{1,3}}(?:[.,:/]\d{{1,3}}){{0,2}} | \d{{2,3}}00 | (?:19|20)\d\d )  # 999, 7:30
+      \p{{L}}{{0,11}}                                                              # 2.5ml
+    | (?:\d\d?x)?\d{{1,4}}(?:{_UNIT}|cmH2O)
     | (?=.{{2,5}}$) \w*\p{{L}}\w*                                                  # B12, SpO2
     | \p{{Lu}}\d\d?/\d\d?                                                          # C5/6
     """,
@@ -57,6 +58,7 @@ _DIGIT = r"(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"
 _DIGITS_IN_GROUPS = regex.compile(
     rf"""
     (?<![\w.,:/]) \+? (?: \d+(?:[ -]\d+){{2,}} | \d\d+[ ]\d\d+ | \d{{3,}}-\d{{4,}}
+                        | (?<=(?:\bis|\bwas|\bare|[:=])[ ])\d{{4}}     # even if it could be a year
                         | {_DIGIT}(?:[ ,-]+{_DIGIT}){{3,}} )
     (?![.,:/]?\w | [ ]{_UNIT})
     """,
@@ -99,14 +101,16 @@ def without_secrets(text: str, left_out: Counter[str] | None = None) -> str:
 
 
 def _lines_on_secrets(lines: list[str]) -> list[int]:
-    """Those that name one, and any short line after that may be the secret itself."""
-    found, room = [], 0
+    """Those that name one, any short line after that may be it, and a list that one heads."""
+    found, room, is_list = [], 0, False
     for number, line in enumerate(lines):
         if name := _SECRET.search(line):
             is_open = name.end() == len(line) or _STILL_TO_TELL.search(line)
             found.append(number)
-            room = _LONGEST_ANSWER if is_open else 1
-        elif room and WORD.search(line):
-            found += [number] * (len(line.split()) <= room)
-            room = 0
+            room, is_list = _LONGEST_ANSWER if is_open else 1, is_list or line.endswith(":")
+        elif WORD.search(line):
+            is_answer = len(line.split()) <= room
+            found += [number] * is_answer
+            is_list = is_list and is_answer and any(lines[number + 1 : number + 2])
+            room *= is_list
     return found

@@ -13,24 +13,13 @@ from ownword.inputs.decoding import NotTextError, clean, decoded
 from ownword.inputs.documents import Document
 from ownword.inputs.spreadsheets import SUFFIXES
 from ownword.inputs.text import STANDARD_INPUT, read_text, suffix_of
-from ownword.inputs.words import words_of
+from ownword.inputs.words import GAP, words_of
 
-_REPEATED = "that an earlier file had given"
+_REPEATED = "that are counted already, from an earlier file"
 
 _MARKDOWN = (".md", ".markdown")
-_OTHER_FORMATS = (
-    ".doc",
-    ".odt",
-    ".rtf",
-    ".pdf",
-    ".pages",
-    ".html",
-    ".htm",
-    ".eml",
-    ".mbox",
-    ".msg",
-    ".xml",
-)
+_OTHER_FORMATS = [".doc", ".odt", ".rtf", ".pdf", ".pages", ".html", ".htm", ".xml"]
+_OTHER_FORMATS += [".eml", ".mbox", ".msg", ".vtt", ".srt"]  # which hold several people's words
 _LONGEST_LINE = 400  # characters; a longer paragraph is taken a few sentences at a time
 
 _WRAP = regex.compile(r"(?<=.{50}[^.!?\n]) *\n *(?=\S)")
@@ -106,7 +95,7 @@ def _markdown(text: str) -> str:
     """Prose alone: no code, addresses, HTML or quotations."""
     from markdown_it import MarkdownIt
 
-    breaks = {"softbreak": " ", "hardbreak": "\n"}
+    breaks = {"softbreak": " ", "hardbreak": "\n", "code_inline": GAP}
     paragraphs, quotations = [], 0
     for block in MarkdownIt().enable(["table", "strikethrough"]).parse(text):
         quotations += block.nesting * (block.tag == "blockquote")

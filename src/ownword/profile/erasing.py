@@ -18,6 +18,8 @@ from ownword.profile.shelf import Item
 from ownword.profile.store import one_word
 from ownword.profile.versions import KINDS, Kind, Version
 
+_FEWEST_SPACES = 4  # in a line that two files would not share by chance
+
 log = logging.getLogger(__name__)
 
 
@@ -64,6 +66,19 @@ def holding(person: Person, words: frozenset[str]) -> tuple[list[str], list[Item
     return list(filter(holds, person.phrases())), recordings
 
 
+def copies(person: Person) -> dict[str, list[str]]:
+    """For each deleted file of writing, the names of kept ones that share its sentences."""
+
+    def sentences(item: Item) -> set[str]:
+        lines = person.writing.path(item.id).read_text("utf-8").split("\n")
+        return {line for line in lines if line.count(" ") >= _FEWEST_SPACES}
+
+    with person.lock:
+        gone = {item.id: sentences(item) for item in person.writing.items() if item.is_deleted}
+        kept = [(item.caption, sentences(item)) for item in person.writing.kept() if gone]
+    return {id: [name for name, own in kept if own & lines] for id, lines in gone.items()}
+
+
 def is_tainted(person: Person, kind: Kind, path: Path, sources: Collection[str]) -> bool:
     """Whether a model that is new here has learnt from anything that has been erased."""
     erased = Bans(digests=person.profile.bans().digests)
@@ -71,14 +86,17 @@ def is_tainted(person: Person, kind: Kind, path: Path, sources: Collection[str])
     return not is_there or (kind == "words" and bool(erased) and _has_learnt(path, erased))
 
 
+def has_learnt_deleted(person: Person, kind: Kind, version: Version) -> bool:
+    """One whose sources are unknown may have learnt from anything."""
+    if (sources := person.models.sources_of(version)) is None:
+        return bool(person.sources(kind, deleted=True))
+    return not sources <= person.sources(kind)
+
+
 def _erase_models(person: Person, kind: Kind) -> None:
-    gone = person.sources(kind, deleted=True)
-
-    def goes(version: Version) -> bool:
-        sources = person.models.sources_of(version)
-        return version.is_deleted or bool(gone if sources is None else gone & sources)
-
-    person.models.erase(kind, goes)
+    person.models.erase(
+        kind, lambda each: each.is_deleted or has_learnt_deleted(person, kind, each)
+    )
 
 
 def _erase_words(person: Person, words: frozenset[str]) -> None:

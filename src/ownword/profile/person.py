@@ -103,8 +103,8 @@ class Person:
         """Names for all that a model of this kind learns from."""
         shelf = self.writing if kind == "words" else self.recordings
         messages = self.profile.messages() if kind == "words" else []
-        drafts = {message.draft for message in messages if message.is_deleted == deleted}
-        return drafts | {item.id for item in shelf.items() if item.is_deleted == deleted}
+        keys = {message.key for message in messages if message.is_deleted == deleted}
+        return keys | {item.id for item in shelf.items() if item.is_deleted == deleted}
 
     def word_counts(self) -> Counter[str]:
         """Each word that was learnt, as it is most often written."""

@@ -50,6 +50,7 @@ class Shelf:
             id = self._id_of(content) or f"{datetime.now():{_STAMP}}_{_hash(content)}"
             self._write(id, content, caption)
             self.restore(id)
+            self.rewrite(id, content, one_line(caption))  # in case a word was erased from it
         return id
 
     def merge(self, item: Item, content: bytes) -> bool:

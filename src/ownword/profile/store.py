@@ -30,9 +30,10 @@ _MIGRATIONS = [
         "CREATE TABLE forgotten (word TEXT PRIMARY KEY)",
     ],
     [
+        "ALTER TABLE messages ADD key TEXT",
         "ALTER TABLE messages ADD draft TEXT",
         "ALTER TABLE messages ADD is_deleted INTEGER NOT NULL DEFAULT 0",
-        "UPDATE messages SET draft = lower(hex(randomblob(8)))",
+        "UPDATE messages SET key = lower(hex(randomblob(8)))",
         "CREATE TABLE erased (digest TEXT PRIMARY KEY)",
         "CREATE TABLE restored (word TEXT PRIMARY KEY)",
     ],
@@ -47,7 +48,7 @@ log = logging.getLogger(__name__)
 class Message:
     id: int
     text: str
-    draft: str  # what it was written as, which stays the same when it is corrected
+    key: str  # unlike the id, never that of another message; it stays through a correction
     is_deleted: bool
 
 
@@ -74,11 +75,16 @@ class Profile:
     def add(self, text: str, draft: str | None = None, *, written: str = "") -> None:
         """Store a message. If it was `written` as a correction of its draft's last, that goes."""
         with self._changing() as database:
-            latest = "SELECT id, text FROM messages WHERE draft = ? ORDER BY id DESC LIMIT 1"
-            for id, earlier in database.execute(latest, [draft]).fetchall():
+            latest = (
+                "SELECT id, text, key FROM messages WHERE draft = ? AND NOT is_deleted "
+                "ORDER BY id DESC LIMIT 1"
+            )
+            key = None
+            for id, earlier, its_key in database.execute(latest, [draft]).fetchall():
                 if _corrects(written, earlier) or _corrects(text, earlier):
                     database.execute("DELETE FROM messages WHERE id = ?", [id])
-            _insert(database, text, draft)
+                    key = its_key
+            _insert(database, text, draft, key)
 
     def merge(self, texts: list[str], bans: Bans) -> int:
         """Take what another profile has more of, and say how many messages that was."""
@@ -87,7 +93,7 @@ class Profile:
             here = Counter(without_words(message.text, own) for message in self._messages())
             for text in (without_words(text, own) for text in texts):
                 here[text] -= 1
-                added += here[text] < 0 and _insert(database, text, None)
+                added += here[text] < 0 and _insert(database, text)
             rows = [(digest,) for digest in bans.digests]
             database.executemany("INSERT OR IGNORE INTO erased VALUES (?)", rows)
         for word in bans.words:
@@ -170,10 +176,8 @@ class Profile:
         return int(self._database.execute("PRAGMA user_version").fetchone()[0])
 
     def _messages(self) -> list[Message]:
-        rows = self._database.execute(
-            "SELECT id, text, draft, is_deleted FROM messages ORDER BY id"
-        )
-        return [Message(id, text, draft, bool(is_deleted)) for id, text, draft, is_deleted in rows]
+        rows = self._database.execute("SELECT id, text, key, is_deleted FROM messages ORDER BY id")
+        return [Message(id, text, key, bool(is_deleted)) for id, text, key, is_deleted in rows]
 
     def _bans(self) -> Bans:
         words, digests = map(self._column, ["SELECT * FROM forgotten", "SELECT * FROM erased"])
@@ -214,10 +218,12 @@ def _corrects(text: str, earlier: str) -> bool:
     return f" {old} " in f" {new} " or matcher.ratio() >= _ALIKE
 
 
-def _insert(database: sqlite3.Connection, text: str, draft: str | None) -> bool:
+def _insert(
+    database: sqlite3.Connection, text: str, draft: str | None = None, key: str | None = None
+) -> bool:
     if kept := "\n".join(filter(WORD.search, text.split("\n"))):
-        row = kept, draft or secrets.token_hex(8)
-        database.execute("INSERT INTO messages (text, draft) VALUES (?, ?)", row)
+        row = kept, draft, key or secrets.token_hex(8)
+        database.execute("INSERT INTO messages (text, draft, key) VALUES (?, ?, ?)", row)
     return bool(kept)
 
 

@@ -4,7 +4,7 @@ import json
 import logging
 import re
 import zlib
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from shutil import disk_usage
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
@@ -13,10 +13,10 @@ from ownword.errors import OwnwordError, require
 from ownword.inputs.words import without_words
 from ownword.output import write_atomically
 from ownword.profile.bans import Bans
-from ownword.profile.erasing import is_tainted
+from ownword.profile.erasing import has_learnt_deleted, is_tainted
 from ownword.profile.person import Person
 from ownword.profile.shelf import ID, MOST_CAPTION, Item
-from ownword.profile.versions import KINDS
+from ownword.profile.versions import KINDS, Kind
 
 FORMAT_VERSION = 2
 _INDEX = "ownword.json"
@@ -64,7 +64,7 @@ def export_to(file: IO[bytes], person: Person) -> None:
                 archive.write(shelf.path(item.id), _place(name, item, shelf.suffix))
                 archive.writestr(_place(name, item, ".txt"), item.caption)
         for kind in KINDS:
-            if path := person.models.current(kind):
+            if (path := person.models.current(kind)) and _may_leave(person, kind, path.name):
                 archive.write(path, f"models/{kind}.ownword")
         archive.writestr(_INDEX, json.dumps(index, indent=1))
 
@@ -74,11 +74,16 @@ def import_from(file: IO[bytes], person: Person) -> Merged:
     try:
         with person.lock, ZipFile(file) as archive:
             index = _checked_index(archive, person)
-            items = {name: _merge_items(archive, person, name, index) for name in person.shelves}
+            erased = Bans(digests=person.profile.bans().digests)  # an older export may hold them
+            items = {
+                name: _merge_items(archive, person, name, index[name], erased)
+                for name in person.shelves
+            }
             bans = Bans(frozenset(index["forgotten"]), frozenset(index["erased"]))
             messages = person.profile.merge(index["messages"], bans)
             known = {*person.phrases(), *person.phrases(deleted=True)}
-            person.save_phrases([text for text in index["phrases"] if text not in known])
+            new = [text for text in index["phrases"] if text not in known]
+            person.save_phrases([text for text in new if without_words(text, erased) == text])
             with person.settings.changing() as settings:
                 settings |= index["settings"] | settings
             return Merged(**items, messages=messages, models=_adopt_models(archive, person))
@@ -86,6 +91,13 @@ def import_from(file: IO[bytes], person: Person) -> Merged:
         raise OwnwordError(
             "that is not a file that ownword exported, or it is damaged; export it again"
         ) from error
+
+
+def _may_leave(person: Person, kind: Kind, file: str) -> bool:
+    """Deleted messages stay behind, and so does a model that would give them away."""
+    if kind == "voice" or not any(each.is_deleted for each in person.profile.messages()):
+        return True
+    return not has_learnt_deleted(person, kind, person.models.of(kind).named(file))
 
 
 def _checked_index(archive: ZipFile, person: Person) -> dict[str, Any]:
@@ -111,13 +123,15 @@ def _checked_index(archive: ZipFile, person: Person) -> dict[str, Any]:
     return index
 
 
-def _merge_items(archive: ZipFile, person: Person, name: str, index: dict[str, Any]) -> int:
-    """An export from before a word was erased does not bring it back."""
-    shelf, erased, added = person.shelves[name], Bans(digests=person.profile.bans().digests), 0
-    for item in index[name]:
+def _merge_items(
+    archive: ZipFile, person: Person, name: str, items: list[Item], erased: Bans
+) -> int:
+    shelf, added = person.shelves[name], 0
+    for item in items:
         content = archive.read(_place(name, item, shelf.suffix))
         if shelf is person.writing:
             content = without_words(content.decode(), erased).encode()
+            item = replace(item, caption=without_words(item.caption, erased))
         added += shelf.merge(item, content)
     return added
 

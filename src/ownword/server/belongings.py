@@ -34,6 +34,7 @@ def deleted(person: Person) -> dict[str, Any]:
     return {
         "deleted_phrases": person.phrases(deleted=True),
         "deleted_messages": _rows([each for each in person.profile.messages() if each.is_deleted]),
+        "copies": erasing.copies(person),
         "banned": sorted(words),
         "holding_banned": {"phrases": phrases, "recordings": recordings},
     }

@@ -133,7 +133,9 @@ class Guard:
         if not request.state.has_key and (
             self.rules.token or request.scope["path"].startswith("/page/")
         ):
-            raise Refusal(401, "this needs the token; use the address that ownword serve printed")
+            raise Refusal(
+                401, "this needs a key; use the whole of the address that ownword serve printed"
+            )
 
 
 def _matches(given: str | None, secret: str) -> bool:

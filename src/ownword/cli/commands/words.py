@@ -60,7 +60,7 @@ def learn(text: str, profile: str, encoding: str | None = None, **whose: Any) ->
     from ownword.inputs.authorship import Authorship  # its readers would slow every command's start
     from ownword.profile.learning import learn_file, learn_message
 
-    if text == "-" or names_file(text):
+    if text == "-" or names_file(text, may_have_spaces=True):
         note(str(learn_file(Profile(profile), Path(text), encoding, Authorship(**whose))))
     else:
         whose.setdefault("unclear", "drop")

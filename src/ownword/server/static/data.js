@@ -1,6 +1,7 @@
 // The My data tab.
 
 import { button, byId, counted, make, onPress } from "./dom.js";
+import { message, replace } from "./editor.js";
 import { clearMarks, showList } from "./lists.js";
 import { play } from "./microphone.js";
 import { tell } from "./notices.js";
@@ -59,7 +60,9 @@ function askToErase(isAsking, moveFocus = true) {
 async function erase() {
   clearMarks();
   byId("word-search").value = byId("message-search").value = "";
+  const isDraftErased = state.deleted_messages.some(({ text }) => text === message.value.trim());
   await change("erase-deleted");
+  if (isDraftErased) replace(message, "", 0, message.value.length);
   announceErasure();
   askToErase(false);
   byId("data-tab").focus({ preventScroll: true });
@@ -72,7 +75,7 @@ function show() {
     recordings: state.recordings.map((item) => itemEntry("recordings", item)),
     writing: state.writing.map((item) => itemEntry("writing", item)),
     "own-models": Object.entries(state.models).flatMap(([kind, { versions, in_use }]) =>
-      versions.map((version) => modelEntry(kind, version, version.file === in_use))),
+      versions.map((version, place) => modelEntry(kind, place + 1, version, version.file === in_use))),
   };
   const deleted = [];
   for (const [id, entries] of Object.entries(stored)) {
@@ -83,7 +86,7 @@ function show() {
   const alongside = (kind) => (text) => ({ key: `${kind} ${text}`, text, detail: `${kind} with a forgotten word. Restore the word to keep this.` });
   deleted.unshift(...recordings.map(({ caption }) => caption).map(alongside("Recording")), ...phrases.map(alongside("Saved phrase")));
   deleted.push(
-    ...state.deleted_messages.map((message) => messageEntry(message, "Restore")),
+    ...state.deleted_messages.map((each) => messageEntry(each, "Restore")),
     ...state.deleted_phrases.map((text) => textEntry(text, "Saved phrase", "Restore", "phrases/save")),
     ...state.banned.map((word) => textEntry(word, "Forgotten word", "Restore", "words/allow")),
   );
@@ -104,13 +107,15 @@ function movable(key, isDeleted) {
 
 function itemEntry(shelf, { id, caption, date, is_deleted }) {
   const extras = shelf === "recordings" ? [button("Play", () => play(`/page/recordings/${id}`), `Play ${caption}`)] : [];
-  return { ...movable(`${shelf}/${id}`, is_deleted), text: caption, detail: when(date), extras };
+  const copies = state.copies[id]?.join(", ");
+  const detail = copies ? `Some of its sentences are also in ${copies}. Delete that too, or they will stay.` : when(date);
+  return { ...movable(`${shelf}/${id}`, is_deleted), text: caption, detail, extras };
 }
 
-function modelEntry(kind, { file, date, is_deleted }, isInUse) {
-  const [key, text] = [`models/${kind}/${file}`, [MODELS[kind], when(date)].filter(Boolean).join(", ")];
+function modelEntry(kind, number, { file, date, is_deleted }, isInUse) {
+  const [key, text] = [`models/${kind}/${file}`, `${MODELS[kind]} ${number}`];
   const extras = isInUse || is_deleted ? [] : [button("Use", () => change(`${key}/use`), `Use ${text}`)];
-  return { ...movable(key, is_deleted), text, detail: isInUse ? "In use" : "Not in use", extras };
+  return { ...movable(key, is_deleted), text, detail: [isInUse && "In use", when(date)].filter(Boolean).join(", "), extras };
 }
 
 function messageEntry({ id, text, count }, action) {
@@ -139,5 +144,5 @@ async function showMessages() {
   const found = await search("messages", "message-search");
   if (!found) return;
   byId("message-count").textContent = counted(found.total, "message");
-  showList("messages", found.messages.map((message) => messageEntry(message, "Delete")));
+  showList("messages", found.messages.map((each) => messageEntry(each, "Delete")));
 }

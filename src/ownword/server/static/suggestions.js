@@ -11,6 +11,7 @@ const ANNOUNCE_MS = 700;
 const slots = [0, 1, 2, 3, 4].map((place) => ({ place, word: make("span"), suggestion: null }));
 let answered = null; // the text that the slots are for
 let isAsking = false;
+let isStale = false;
 let spaceAddedAt = -1;
 let announcing = null;
 let nextWordAt = -1; // characters from the end, to a word that is being typed in front of
@@ -41,7 +42,7 @@ export function startSuggestions() {
 }
 
 export function suggestAfresh() {
-  answered = null;
+  isStale = true; // those on show can still be chosen meanwhile
   update();
 }
 
@@ -50,7 +51,8 @@ async function update() {
   if (isAsking) return;
   isAsking = true;
   try {
-    while (answered !== beforeCursor()) {
+    while (isStale || answered !== beforeCursor()) {
+      isStale = false;
       const text = beforeCursor();
       const tail = text.slice(-CONTEXT).toWellFormed();
       const { suggestions } = await ask("suggest", { text: tail });
@@ -94,8 +96,9 @@ function accept({ suggestion }) {
   const isSameWord = before.startsWith(answered.slice(0, suggestion.from)) && !/\s/.test(before.slice(suggestion.from));
   if (!isSameWord) return;
   const end = Math.max(message.selectionEnd, cursor + restOfWord(suggestion).length);
-  replace(message, `${suggestion.replacement} `, suggestion.from, end);
-  spaceAddedAt = message.selectionStart;
+  const space = /^[.,!?;:]/.test(message.value.slice(end)) ? "" : " ";
+  replace(message, suggestion.replacement + space, suggestion.from, end);
+  spaceAddedAt = space ? message.selectionStart : -1;
 }
 
 function noteNextWord() {
@@ -108,7 +111,6 @@ function restOfWord({ word, from }) {
   const [withSpace, rest] = /^([\p{L}\p{M}\p{N}'’]*) ?/u.exec(message.value.slice(cursor));
   const [meant, typed] = [word, message.value.slice(from, cursor)].map((text) => text.toLowerCase());
   if (!typed) return "";
-  if (meant === typed + rest.toLowerCase()) return withSpace;
   if (rest && nextWordAt === message.value.length - cursor) return "";
   const shared = [...rest.toLowerCase()].filter((letter) => meant.slice(typed.length - 1).includes(letter));
   return 3 * shared.length >= 2 * rest.length ? withSpace : "";
