@@ -170,6 +170,10 @@ class Lexicon:
         return self.counts / float(self.counts.sum())
 
     @cached_property
+    def all_floors(self) -> float:
+        return float(self.floors.sum())
+
+    @cached_property
     def casing(self) -> Casing:
         return Casing(dict(zip(self.forms, self.counts.tolist(), strict=True)), self.capitals)
 

@@ -56,7 +56,7 @@ class NextWord:
         self._branches: dict[Path, Reading] = {(): reading}
         self._guesses = reading.next_token.take(spellings.first_tokens) * spellings.first_shares
         self._any_word = min(float(self._guesses.sum()), 1.0)
-        self._network_weight = (1 - float(lexicon.floors.sum())) / (self._any_word + 1e-30)
+        self._network_weight = (1 - lexicon.all_floors) / (self._any_word + 1e-30)
         self._blend = self._guesses * np.float32(self._network_weight) + lexicon.floors
         self._line, self._context = line, lexicon.ids_in(line)
         self._floor_weight = 1.0
@@ -94,8 +94,9 @@ class NextWord:
         if capitals.leading:
             stray = _STRAY_CAPITALS[min(capitals.leading, 2)]
             fit = np.where(lexicon.leading_capitals[forms] < capitals.leading, fit * stray, fit)
-        best, total = self._best(forms[fits], fit[fits], count)
-        if not fits.all() and not lexicon.letters.is_whole(letters):
+        all_fit = fits.all()  # as before the second letter, where copying them would be slow
+        best, total = self._best(*(forms, fit) if all_fit else (forms[fits], fit[fits]), count)
+        if not all_fit and not lexicon.letters.is_whole(letters):
             room = count - len(best) if mends else 0
             if room and (is_real_word(letters) or begins_swear_word(letters)):
                 room = 0
@@ -110,7 +111,7 @@ class NextWord:
 
     def _best(self, forms: Indices, fit: Floats, count: int) -> tuple[list[_Candidate], float]:
         """The leaders among these forms, and the score of them all."""
-        scores = self._blend.take(forms) * fit
+        scores = (self._blend if len(forms) == len(self._blend) else self._blend.take(forms)) * fit
         if not count:
             return [], float(scores.sum())
         top = _largest(scores, count + _SPARE)
