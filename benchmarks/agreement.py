@@ -6,8 +6,8 @@ import numpy as np
 import torch
 
 import ownword
-from ownword.inputs.tokenizers import END
 from ownword.networks.language import LanguageNetwork
+from ownword.text.tokenizers import END
 
 CELLS = {"rnn": "Elman", "gru": "GRU", "lstm": "LSTM"}
 SEEDS = range(3)
@@ -28,14 +28,14 @@ NOUNS = ["cat", "dog", "bird", "goat", "cook", "girl", "apple", "bean"]
 LINKS = ["near", "behind", "beside", "with", "and"]
 
 
-def sentence_pair(phrases, chance):
+def sentence_pair(phrases, rng):
     """Such as "the cats who ate the apple near the dogs were full", and the same with "was"."""
-    is_plural = chance.random() < 0.5
-    words = ["the", chance.choice(NOUNS) + "s" * is_plural]
+    is_plural = rng.random() < 0.5
+    words = ["the", rng.choice(NOUNS) + "s" * is_plural]
     for index in range(phrases):
-        words += [chance.choice(LINKS)] if index else ["who", chance.choice(["ate", "saw", "hid"])]
-        words += ["the", chance.choice(NOUNS) + chance.choice(["", "s"])]
-    ending = chance.choice(["full", "happy", "late"])
+        words += [rng.choice(LINKS)] if index else ["who", rng.choice(["ate", "saw", "hid"])]
+        words += ["the", rng.choice(NOUNS) + rng.choice(["", "s"])]
+    ending = rng.choice(["full", "happy", "late"])
     verbs = ["were", "was"] if is_plural else ["was", "were"]
     return [" ".join([*words, verb, ending]) for verb in verbs]
 
@@ -58,14 +58,14 @@ def gradient_size(network, tokenizer, sentences):
 
 def measure(cell, most_phrases, seed):
     """For each tested distance: accuracy, and the gradient before and after training."""
-    chance = random.Random(seed)
-    lines = [sentence_pair(chance.randint(0, most_phrases), chance)[0] for _ in range(30_000)]
+    rng = random.Random(seed)
+    lines = [sentence_pair(rng.randint(0, most_phrases), rng)[0] for _ in range(30_000)]
     model = ownword.train(text=lines, cell=cell, seed=seed, **SETTINGS)
     torch.manual_seed(seed)
     untrained, trained = LanguageNetwork(model.architecture), LanguageNetwork(model.architecture)
     trained.load_state_dict({name: torch.tensor(value) for name, value in model.weights.items()})
     for phrases in TESTED:
-        right, wrong = zip(*(sentence_pair(phrases, chance) for _ in range(300)), strict=True)
+        right, wrong = zip(*(sentence_pair(phrases, rng) for _ in range(300)), strict=True)
         accuracy = np.mean(np.greater(model.score(right), model.score(wrong)))
         yield (
             100 * accuracy,

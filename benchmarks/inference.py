@@ -12,12 +12,12 @@ import torch
 from baselines import loops
 
 import ownword
-from ownword.inputs.text import lines_of, read_text
-from ownword.inputs.tokenizers import WordTokenizer
 from ownword.language.task import step_graphs
-from ownword.modelfile import halved
+from ownword.modelfile import to_float16
+from ownword.networks.config import Architecture
 from ownword.networks.language import LanguageNetwork
-from ownword.networks.settings import Architecture
+from ownword.text.files import lines_of, read_text
+from ownword.text.tokenizers import WordTokenizer
 from ownword.training.export import weights_of
 
 SIZES = [(65, 1, 256), (4096, 2, 512), (10_000, 2, 650)]  # vocabulary, layers, width
@@ -108,7 +108,7 @@ def _untrained(vocabulary, layers, width):
     """Speed does not depend on the weights' values."""
     network = LanguageNetwork(Architecture("lstm", vocabulary, width, width, layers, tied=False))
     words = WordTokenizer.learn(" ".join(f"w{index}" for index in range(vocabulary)), vocabulary)
-    weights, graphs = halved(weights_of(network)), step_graphs(network)
+    weights, graphs = to_float16(weights_of(network)), step_graphs(network)
     return ownword.LanguageModel(network.architecture, words, "stream", weights, graphs)
 
 

@@ -10,9 +10,9 @@ from sequences import rows_of, seconds_for
 from server import save_wav, served
 
 import ownword
-from ownword.inputs.audio import read_sound
-from ownword.inputs.mel import RATE
-from ownword.inputs.text import as_lines, lines_of, read_text
+from ownword.audio.files import read_sound
+from ownword.audio.mel import RATE
+from ownword.text.files import as_lines, lines_of, read_text
 
 CELLS = ["lstm", "gru", "rnn"]
 

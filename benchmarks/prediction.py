@@ -11,11 +11,11 @@ from commands import from_cold
 from commands import ownword as command
 
 import ownword
-from ownword.inputs.text import gather, lines_of
 from ownword.language.prediction.keystrokes import count_keystrokes
 from ownword.language.prediction.network import Network
 from ownword.networks.language import LanguageNetwork
 from ownword.runtime.stepper import Stepper
+from ownword.text.files import gather, lines_of
 
 WRITERS = ["chat_a", "chat_b", "chat_c", "pepys_1660", "stewart_letters"]
 

@@ -12,7 +12,7 @@ from commands import PEAK_MEMORY, python, with_peak
 from interfaces import wikipedia
 from sequences import rows_of
 
-from ownword.inputs.text import as_lines, lines_of, read_text
+from ownword.text.files import as_lines, lines_of, read_text
 
 QUICK = ["--epochs=1", "--hidden=64", "--force"]
 
@@ -83,10 +83,10 @@ def tenfold(args):
 
 def gigabytes(args):
     """2 GB of Wikipedia's sentences, each copy of them in a new order."""
-    sentences, chance, path = wikipedia(args), Random(0), args.folder / "large.txt"
+    sentences, rng, path = wikipedia(args), Random(0), args.folder / "large.txt"
     with path.open("w", encoding="utf-8") as file:
         while file.tell() < 2e9:
-            file.write(as_lines(chance.sample(sentences, len(sentences))))
+            file.write(as_lines(rng.sample(sentences, len(sentences))))
     model = args.folder / "large"
     command = [sys.executable, "-c", PEAK_MEMORY, "train", path, "-o", model, "--force", "--json"]
     for limit in ("--minutes=2", "--epochs=1"):

@@ -10,8 +10,8 @@ import numpy as np
 from commands import ownword as command
 
 import ownword
-from ownword.inputs.audio import read_sound
-from ownword.inputs.mel import RATE
+from ownword.audio.files import read_sound
+from ownword.audio.mel import RATE
 
 DIGITS = "zero one two three four five six seven eight nine".split()  # noqa: SIM905
 
@@ -120,10 +120,10 @@ def commands(args):
         )
 
 
-def noises(chance):
+def noises(rng):
     for seconds in (0.3, 1, 3):
         times = np.arange(int(seconds * RATE)) / RATE
-        hiss = np.fft.rfft(chance.normal(size=len(times)))
+        hiss = np.fft.rfft(rng.normal(size=len(times)))
         yield from (0 * times, np.sin(2 * np.pi * 50 * times), 1.0 * (times == times[999]))
         for slope in (0, 0.5, 1):  # white, pink and brown
             noise = np.fft.irfft(hiss / np.arange(1, len(hiss) + 1) ** slope)
@@ -132,15 +132,15 @@ def noises(chance):
 
 def rejection(args):
     """Five digits are commands, with five clips each, and the other five are untrained words."""
-    chance, halves = np.random.default_rng(1), list(combinations(DIGITS, 5))
+    rng, halves = np.random.default_rng(1), list(combinations(DIGITS, 5))
     for name, clips in digit_clips(args).items():
-        chosen, outcomes = set(halves[chance.integers(len(halves))]), [[], [], []]
+        chosen, outcomes = set(halves[rng.integers(len(halves))]), [[], [], []]
         for words in (chosen, set(DIGITS) - chosen):
             model = ownword.train_classifier(c for c in clips["train"][:50] if c[1] in words)
             for sound, word in clips["test"]:
                 label = model.classify(sound)
                 outcomes[word not in words].append(label == word if word in words else bool(label))
-            outcomes[2] += map(bool, model.classify(list(noises(chance))))
+            outcomes[2] += map(bool, model.classify(list(noises(rng))))
         titles = ["commands right", "untrained words accepted", "silence and noise accepted"]
         yield {"speaker": name} | dict(zip(titles, map(percent, outcomes), strict=True))
 

@@ -16,8 +16,8 @@ import psutil
 from sequences import rows_of
 
 import ownword
-from ownword.inputs.audio import read_sound
-from ownword.inputs.mel import RATE
+from ownword.audio.files import read_sound
+from ownword.audio.mel import RATE
 
 # From the key going down to the first frame after the suggestions for it are in the page.
 TIME_KEYS = """() => {

@@ -14,10 +14,10 @@ from commands import ownword as command
 from commands import python, with_peak
 
 import ownword
-from ownword.inputs.audio import read_sound
-from ownword.inputs.mel import RATE
-from ownword.inputs.recordings import find_clips
-from ownword.inputs.words import fold, words_of
+from ownword.audio.files import read_sound
+from ownword.audio.mel import RATE
+from ownword.audio.recordings import find_clips
+from ownword.text.words import fold, words_of
 from ownword.voice.evaluation import word_errors
 
 HERE = Path(__file__).parent
@@ -37,15 +37,15 @@ def digits(args):
 
 def cuts(args):
     """Sentences that break off at a random moment, before a pause with some level of noise."""
-    voice, chance = ownword.load_voice(), np.random.default_rng(0)
+    voice, rng = ownword.load_voice(), np.random.default_rng(0)
     sounds = [read_sound(c.audio, 60) for c in find_clips(args.data / "kathleen", split="test")]
     wholes = list(voice.transcripts(sounds))
     for noise in (0, 1e-4, 1e-3, 3e-3):
         clips, said = [], []
         for sound, whole in zip(sounds, wholes, strict=True):
-            end, pause = chance.uniform(1, 2.2), chance.choice([0.3, 0.5, 1, 2])
+            end, pause = rng.uniform(1, 2.2), rng.choice([0.3, 0.5, 1, 2])
             cut = np.pad(sound[: int(end * RATE)], (0, int(pause * RATE)))
-            clips.append(cut + noise * chance.standard_normal(len(cut)))
+            clips.append(cut + noise * rng.standard_normal(len(cut)))
             said.append([fold(word.text).strip(",.?!") for word in whole.words if word.end <= end])
         heard = [words_of(fold(each.text)) for each in voice.transcripts(clips)]
         lost = [word not in got for got, words in zip(heard, said, strict=True) for word in words]
@@ -57,7 +57,7 @@ def unpractised(args):
     for speaker in ACCENTED:
         table = _digit_table(args, speaker, range(5), takes=10)
         voice, _ = _enrolled(args, f"{speaker}-half", table)
-        clips = find_clips(args.data / "fsdd", speaker, "test")
+        clips = find_clips(args.data / "fsdd", speaker=speaker, split="test")
         others = [(clip.audio, clip.text) for clip in clips if _digit_and_take(clip)[0] >= 5]
         yield {"speaker": speaker, **_rates(_before_and_after(voice, recordings=others))}
 
@@ -88,7 +88,7 @@ def sentences(args):
 
 def decline(args):
     """Six months of one speaker's digits, ever slower, duller and noisier. Tested on the last."""
-    clips = find_clips(args.data / "fsdd", "george")
+    clips = find_clips(args.data / "fsdd", speaker="george")
     learn, test = [], []
     for clip in clips:
         take = _digit_and_take(clip)[1]
@@ -182,7 +182,7 @@ def _digit_table(args, speaker, wanted, takes):
     with table.open("w", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(["file_name", "text"])
-        for clip in find_clips(args.data / "fsdd", speaker, "train"):
+        for clip in find_clips(args.data / "fsdd", speaker=speaker, split="train"):
             digit, take = _digit_and_take(clip)
             if digit in wanted and take < 5 + takes:
                 writer.writerow([os.path.abspath(clip.audio), clip.text])

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from commands import ownword, python
 
-from ownword.inputs.text import read_text
-from ownword.training.hardware import CPU, has_bfloat16
+from ownword.text.files import read_text
+from ownword.training.device import CPU, has_bfloat16
 
 BASELINES = Path(__file__).parent / "baselines"
 

@@ -5,15 +5,20 @@ import sys
 
 import pytest
 import torch
+from filelock import FileLock, ReadWriteLock
 
 import ownword
-from ownword.inputs.tokenizers import TOKENIZERS
 from ownword.language.task import step_graphs
+from ownword.networks.config import Architecture
 from ownword.networks.language import LanguageNetwork
-from ownword.networks.settings import Architecture
+from ownword.text.tokenizers import TOKENIZERS
 from ownword.training.export import weights_of
 
 os.environ.setdefault("CUDA_VISIBLE_DEVICES", "")  # a GPU does not repeat a run exactly
+IS_PARALLEL = "PYTEST_XDIST_WORKER" in os.environ
+if IS_PARALLEL:  # each worker has one core
+    os.environ["OMP_NUM_THREADS"] = "1"
+    torch.set_num_threads(1)
 
 CELLS = ["rnn", "gru", "lstm"]
 COMMAND = [sys.executable, "-m", "ownword"]
@@ -62,6 +67,20 @@ def run(*arguments, stdin=None, env=None, **options):
     )
 
 
+def shared_folder(config):
+    """One for all the workers of this run."""
+    own = config._tmp_path_factory.getbasetemp()
+    return own.parent if IS_PARALLEL else own
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """A test that runs in real time waits for the other workers to pause."""
+    lock = ReadWriteLock(shared_folder(item.config) / "real-time.lock")
+    with lock.write_lock() if item.get_closest_marker("real_time") else lock.read_lock():
+        return (yield)
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """No test touches the profiles of whoever runs it."""
@@ -80,11 +99,13 @@ def cache(tmp_path_factory, request):
 
 
 @pytest.fixture(scope="session")
-def parakeet(tmp_path_factory):
+def parakeet(pytestconfig):
     from speech import tiny_parakeet  # transformers is slow to import
 
-    folder = tmp_path_factory.mktemp("base") / "parakeet"
-    tiny_parakeet(folder, steps=800)
+    folder = shared_folder(pytestconfig) / "parakeet"
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            tiny_parakeet(folder, steps=800)
     return folder
 
 

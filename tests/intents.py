@@ -27,8 +27,8 @@ NAMES = "zero one two three four five six seven eight nine".split()  # noqa: SIM
 
 def spelt_backwards(count, seed=0):
     """Pairs such as "1 2 3" and "three two one", which take attention to get right."""
-    chance = Random(seed)
-    numbers = [chance.choices(range(10), k=chance.randint(1, 6)) for _ in range(count)]
+    rng = Random(seed)
+    numbers = [rng.choices(range(10), k=rng.randint(1, 6)) for _ in range(count)]
     return [(" ".join(map(str, each)), " ".join(NAMES[d] for d in each[::-1])) for each in numbers]
 
 

@@ -8,7 +8,7 @@ import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 from transformers import ParakeetForTDT, ParakeetTDTConfig
 
-from ownword.inputs.mel import RATE, log_mel
+from ownword.audio.mel import RATE, log_mel
 from ownword.networks.transducer import log_likelihood
 
 PITCHES = {"red": 400, "green": 900, "blue": 1800, "black": 3400}
@@ -19,14 +19,14 @@ BANDS = 16
 
 def whistled(text, shift=1.0, pause=0.14, seed=0):
     """Each word is a tone, and `shift` moves them all, as an accent would."""
-    chance = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     parts = [np.zeros(int(0.1 * RATE))]
     for word in text.lower().rstrip(".").split():
-        time = np.arange(int(chance.uniform(0.2, 0.3) * RATE)) / RATE
-        tone = np.sin(2 * np.pi * PITCHES[word] * shift * chance.uniform(0.97, 1.03) * time)
+        time = np.arange(int(rng.uniform(0.2, 0.3) * RATE)) / RATE
+        tone = np.sin(2 * np.pi * PITCHES[word] * shift * rng.uniform(0.97, 1.03) * time)
         parts += [0.3 * tone * np.hanning(len(time)), np.zeros(int(pause * RATE))]
     sound = np.concatenate(parts)
-    return (sound + 0.002 * chance.standard_normal(len(sound))).astype(np.float32)
+    return (sound + 0.002 * rng.standard_normal(len(sound))).astype(np.float32)
 
 
 def hummed(seconds, seed=0):
@@ -38,8 +38,8 @@ def hummed(seconds, seed=0):
 
 
 def texts(count, seed=0):
-    chance = Random(seed)
-    return [" ".join(chance.sample(list(PITCHES), chance.randint(1, 4))) for _ in range(count)]
+    rng = Random(seed)
+    return [" ".join(rng.sample(list(PITCHES), rng.randint(1, 4))) for _ in range(count)]
 
 
 def written(text):
@@ -99,10 +99,10 @@ def tiny_parakeet(folder, seed=0, steps=0):
     return model
 
 
-def _amid_quiet(sound, chance):
+def _amid_quiet(sound, rng):
     """A microphone opens early and closes late. Untaught, the model would guess at that quiet."""
-    before, after = chance.integers(0.3 * RATE, size=2) * (chance.random(2) < 0.7)
-    quiet = 0.002 * chance.standard_normal(before + after, np.float32)
+    before, after = rng.integers(0.3 * RATE, size=2) * (rng.random(2) < 0.7)
+    quiet = 0.002 * rng.standard_normal(before + after, np.float32)
     return np.concatenate([quiet[:before], sound, quiet[before:]])
 
 
@@ -112,8 +112,8 @@ def _train(model, tokenizer, steps):
     for step in range(steps):
         optimizer.param_groups[0]["lr"] = 3e-3 * min(1, 2 * (1 - step / steps))
         lines, pause = texts(6, seed=1000 + step), Random(step).choice([0.14, 0.14, 0.3, 0.6])
-        chance = np.random.default_rng(step)
-        sounds = [_amid_quiet(whistled(text, pause=pause, seed=step), chance) for text in lines]
+        rng = np.random.default_rng(step)
+        sounds = [_amid_quiet(whistled(text, pause=pause, seed=step), rng) for text in lines]
         frames = [torch.from_numpy(log_mel(sound, BANDS)) for sound in sounds]
         ids = [torch.tensor([blank, *tokenizer.encode(written(text)).ids]) for text in lines]
         logits = model(

@@ -13,8 +13,8 @@ from sklearn.preprocessing import FunctionTransformer
 
 import ownword
 from ownword import Classification, OwnwordError
-from ownword.encoder.calibration import held_out_loss, log_softmax
-from ownword.encoder.evaluation import accuracy_of
+from ownword.classifier.calibration import held_out_loss, log_softmax
+from ownword.classifier.evaluation import accuracy_of
 from ownword.estimator import RecurrentClassifier
 
 QUICK = {"epochs": 10, "hidden": 16}
@@ -36,10 +36,10 @@ def intents(path):
 
 def waves(count, seed):
     """Of any length. The label is whether the first feature rises."""
-    chance = np.random.default_rng(seed)
-    labels = chance.integers(2, size=count)
-    ramps = [np.linspace(-1, 1, chance.integers(5, 20)) * (2 * label - 1) for label in labels]
-    return [np.c_[1000 + ramp, chance.normal(size=len(ramp)), 0 * ramp] for ramp in ramps], labels
+    rng = np.random.default_rng(seed)
+    labels = rng.integers(2, size=count)
+    ramps = [np.linspace(-1, 1, rng.integers(5, 20)) * (2 * label - 1) for label in labels]
+    return [np.c_[1000 + ramp, rng.normal(size=len(ramp)), 0 * ramp] for ramp in ramps], labels
 
 
 def test_unseen_requests_get_their_labels_however_they_are_typed(intents):
@@ -69,9 +69,9 @@ def test_neighbours_never_change_a_result(intents):
 
 
 def test_calibration_recovers_a_known_temperature():
-    chance = np.random.default_rng(0)
-    true = 2 * chance.normal(size=(5000, 4))
-    labels = (true + chance.gumbel(size=true.shape)).argmax(axis=1)
+    rng = np.random.default_rng(0)
+    true = 2 * rng.normal(size=(5000, 4))
+    labels = (true + rng.gumbel(size=true.shape)).argmax(axis=1)
     loss, temperature = held_out_loss(3 * true, labels)
     assert temperature == pytest.approx(3, rel=0.08)
     assert loss == pytest.approx(log_loss(labels, np.exp(log_softmax(true))), abs=0.01)
@@ -137,7 +137,7 @@ def test_a_mistake_is_one_line(path, arguments, message):
         ([("a" * 100_001, "x"), ("b", "y")], {}, "over 100,000 characters"),
         (["ab", "cd"], {}, r"\(input, label\) pairs"),
         (INTENTS, {"pooling": "sum"}, "pooling must be one of"),
-        (INTENTS, {"split": "train"}, "--split goes with a table"),
+        (INTENTS, {"split": "train"}, "`split` goes with a table"),
     ],
 )
 def test_bad_examples_are_refused_before_training(examples, options, message):
@@ -205,8 +205,8 @@ def test_the_estimator_keeps_its_classes_and_survives_pickling():
 
 
 def test_random_letters_are_no_command(path):
-    chance = np.random.default_rng(0)
-    words = ["".join(map(chr, chance.integers(97, 123, size))) for size in [5, 4] * 100]
+    rng = np.random.default_rng(0)
+    words = ["".join(map(chr, rng.integers(97, 123, size))) for size in [5, 4] * 100]
     labels = ownword.load(path).classify(
         list(map(" ".join, zip(words[::2], words[1::2], strict=True)))
     )

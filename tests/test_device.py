@@ -12,7 +12,7 @@ from torch.utils._python_dispatch import _disable_current_modes
 
 import ownword
 from ownword import OwnwordError
-from ownword.training import export, hardware
+from ownword.training import device, export
 
 LANGUAGE = partial(ownword.train, text=sentences(60), epochs=1, hidden=8, unroll=4, batch=64)
 MAKERS = {
@@ -30,7 +30,7 @@ def work_elsewhere(monkeypatch):
         torch.cuda.reset_peak_memory_stats()
         yield torch.cuda.max_memory_allocated
         return
-    monkeypatch.setattr(hardware, "device_named", lambda _: DEVICE)
+    monkeypatch.setattr(device, "device_named", lambda _: DEVICE)
     monkeypatch.setattr(export, "_trace", _disable_current_modes()(export._trace))
     with Literals(), Operations() as operations:
         yield lambda: operations.count
@@ -40,7 +40,7 @@ def test_a_gpu_that_is_not_there_is_refused(corpus, tmp_path):
     result = run("train", corpus, "--device", "cuda:99", "-o", tmp_path / "m")
     assert result.returncode == 2
     assert "no GPU cuda:99" in result.stderr
-    with pytest.raises(OwnwordError, match="--device must be"):
+    with pytest.raises(OwnwordError, match="`device` must be"):
         ownword.train(corpus, device="tpu")
 
 
@@ -56,10 +56,10 @@ def test_a_gpu_that_cannot_take_a_step_is_not_chosen(two_gpus, monkeypatch, capl
         raise RuntimeError("CUDA error: no kernel image is available\nand some advice")
 
     monkeypatch.setattr(torch.random, "fork_rng", no_kernel)
-    assert hardware.device_named(None) == hardware.CPU
+    assert device.device_named(None) == device.CPU
     assert "(CUDA error: no kernel image is available), so the processor is used" in caplog.text
     with pytest.raises(OwnwordError, match="cannot train on cuda:0: CUDA error"):
-        hardware.device_named("cuda")
+        device.device_named("cuda")
 
 
 def test_the_processor_takes_over_from_a_gpu_that_runs_out_of_memory(
@@ -82,13 +82,13 @@ def test_the_processor_takes_over_from_a_gpu_that_runs_out_of_memory(
 
 
 def test_a_gpu_is_chosen_if_there_is_one_and_each_process_takes_its_own(two_gpus, monkeypatch):
-    monkeypatch.setattr(hardware, "_fault_in_a_step", lambda _: "")
+    monkeypatch.setattr(device, "_fault_in_a_step", lambda _: "")
     names = [None, "auto", "cuda", "cuda:1", "cpu"]
-    chosen = [str(hardware.device_named(name)) for name in names]
+    chosen = [str(device.device_named(name)) for name in names]
     assert chosen == ["cuda:0", "cuda:0", "cuda:0", "cuda:1", "cpu"]
     for name in ("RANK", "LOCAL_RANK", "WORLD_SIZE", "MASTER_ADDR"):
         monkeypatch.setenv(name, "1")
-    assert hardware.device_named(None) == torch.device("cuda:1")
+    assert device.device_named(None) == torch.device("cuda:1")
 
 
 @pytest.mark.parametrize("name", MAKERS)

@@ -6,8 +6,8 @@ import torch
 from conftest import CELLS, random_network, run, sentences
 
 import ownword
-from ownword.inputs.tokenizers import END, CharTokenizer
 from ownword.language.task import step_graphs
+from ownword.text.tokenizers import END, CharTokenizer
 from ownword.training.export import weights_of
 
 

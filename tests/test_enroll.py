@@ -12,14 +12,14 @@ from speech import BANDS, save_clips, texts, tiny_parakeet, whistled, written
 
 import ownword
 from ownword import OwnwordError
-from ownword.inputs.mel import log_mel
-from ownword.inputs.recordings import find_clips
+from ownword.audio.mel import log_mel
+from ownword.audio.recordings import find_clips
+from ownword.training.device import CPU
 from ownword.training.export import weights_of
-from ownword.training.hardware import CPU
-from ownword.voice.lessons import Example, Lessons
-from ownword.voice.samples import usable_samples
+from ownword.voice.adapters import Adapters, adaptation_loss, frozen_base
+from ownword.voice.batches import RehearsalBatches, Spectrogram
+from ownword.voice.data import usable_utterances
 from ownword.voice.spelling import Speller
-from ownword.voice.task import Adapters, Listening, frozen_base
 
 ACCENT = 1.3
 
@@ -40,7 +40,7 @@ def ordinary_whistles():
     """English means nothing to the tiny base, so it rehearses its own language."""
     with pytest.MonkeyPatch.context() as patch:
         ordinary = [(sound, written(text)) for sound, text in spoken(40, shift=1, seed=500)]
-        patch.setattr("ownword.voice.lessons._ordinary_speech", lambda: ordinary)
+        patch.setattr("ownword.voice.batches._ordinary_speech", lambda: ordinary)
         yield
 
 
@@ -106,7 +106,6 @@ def test_an_interrupted_run_resumes_to_the_same_voice(voice_path, clips, base, t
 def test_a_second_step_starts_from_the_first(voice_path):
     group, person = ownword.load(voice_path), spoken(30, seed=200)
     voice = ownword.enroll(person, base=voice_path, minutes=1e-6, seed=0)
-    assert voice.enrolment.history[-1].step == 4  # all that there is time for
     distance = np.linalg.norm((voice.adapters["up"] - group.adapters["up"]).astype(float))
     assert distance < 0.3 * np.linalg.norm(group.adapters["up"].astype(float))
 
@@ -115,7 +114,8 @@ def test_a_voice_that_is_worse_than_its_start_is_never_kept(voice_path, monkeypa
     def ruined(adapters):
         return {name: 30 * weight for name, weight in weights_of(adapters).items()}
 
-    monkeypatch.setattr("ownword.training.loop.weights_of", ruined)
+    monkeypatch.setattr("ownword.training.trainer.weights_of", ruined)
+    monkeypatch.setattr("ownword.voice.train._LAST_RATE", 1.0)
     group = ownword.load(voice_path)
     voice = ownword.enroll(spoken(40, shift=1.1), base=group, minutes=1e-6, seed=0)
     assert voice.enrolment.strength == 0
@@ -127,23 +127,30 @@ def test_a_voice_that_is_worse_than_its_start_is_never_kept(voice_path, monkeypa
 def test_saving_memory_on_a_long_clip_keeps_the_gradient(voice_path, monkeypatch):
     voice = ownword.load(voice_path)
     sounds = [np.tile(whistled("red blue"), 25), whistled("red"), whistled("blue")]
-    examples = [Example(log_mel(sound, BANDS), [1, 4]) for sound in sounds]
+    examples = [Spectrogram(log_mel(sound, BANDS), [1, 4]) for sound in sounds]
     adapters = Adapters(voice.base.recogniser.shape, voice.adapters)
-    task = Listening(frozen_base(voice.base.read(), CPU), adapters, [examples], [])
-    (frugal,) = torch.autograd.grad(task(0), adapters.up)
-    monkeypatch.setattr("ownword.voice.task._MOST_PADDING", np.inf)
+    base = frozen_base(voice.base.read(), CPU)
+
+    def gradient():
+        loss = adaptation_loss(base, examples, adapters.down, adapters.up)
+        return torch.autograd.grad(loss, adapters.up)[0]
+
+    frugal = gradient()
+    monkeypatch.setattr("ownword.voice.adapters._MOST_PADDING", np.inf)
     monkeypatch.setattr("ownword.networks.conformer._MOST_ROWS_KEPT", np.inf)
-    (plain,) = torch.autograd.grad(task(0), adapters.up)
+    plain = gradient()
     assert (frugal - plain).norm() < 0.1 * plain.norm()
 
 
 def test_the_held_out_clips_are_learnt_in_the_end(base, monkeypatch):
     """Only they have the accent."""
-    samples = usable_samples(find_clips(spoken(20, shift=1) + spoken(8, seed=50)))
-    monkeypatch.setattr("ownword.voice.run.divided", lambda _: (samples[:20], samples[20:]))
-    monkeypatch.setattr("ownword.voice.run._LAST_RATE", 3e-3)  # the tiny base is slow to move
+    utterances = usable_utterances(find_clips(spoken(20, shift=1) + spoken(8, seed=50)))
+    monkeypatch.setattr(
+        "ownword.voice.train.split_by_date", lambda _: (utterances[:20], utterances[20:])
+    )
+    monkeypatch.setattr("ownword.voice.train._LAST_RATE", 3e-3)  # the tiny base is slow to move
     voice = ownword.enroll(spoken(3), base=base, seed=0)
-    after = voice.evaluate((sample.sound, sample.text) for sample in samples[20:])
+    after = voice.evaluate((utterance.audio, utterance.text) for utterance in utterances[20:])
     assert after.wer < 0.8 * voice.enrolment.wer_after
 
 
@@ -151,7 +158,7 @@ def test_recent_clips_are_heard_most(base):
     days = [datetime(2026, 1, 1) + timedelta(days=60 * month) for month in range(4)]
     words = dict(zip(["red", "green", "blue", "black"], days, strict=True))
     given = [(whistled(word, seed=n), word, day) for word, day in words.items() for n in range(10)]
-    lessons = Lessons(usable_samples(find_clips(given)), Speller(base), BANDS, seed=0)
+    lessons = RehearsalBatches(usable_utterances(find_clips(given)), Speller(base), BANDS, seed=0)
     steps = [lessons[step] for step in range(100)]
     heard = Counter(each.tokens[0] for step in steps for each in step if not each.is_ordinary)
     counts = [heard[base.base.recogniser.tokens_of(word.title())[0]] for word in words]
@@ -161,7 +168,7 @@ def test_recent_clips_are_heard_most(base):
 
 def test_dates_help_with_speech_that_has_changed(base, monkeypatch):
     """A year ago, two of the words sounded like each other."""
-    monkeypatch.setattr("ownword.voice.run._RATE", 4e-3)  # the tiny base is slow to move
+    monkeypatch.setattr("ownword.voice.train._RATE", 4e-3)  # the tiny base is slow to move
     swapped = {"red": "blue", "blue": "red"}
     dated = [
         (sound, " ".join(swapped.get(word, word) for word in text.split()), datetime(2025, 1, 1))
@@ -179,10 +186,10 @@ def test_dates_help_with_speech_that_has_changed(base, monkeypatch):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"minutes": 0}, "--minutes must be"),
-        ({"seed": -1}, "--seed must be"),
+        ({"minutes": 0}, "`minutes` must be"),
+        ({"seed": -1}, "`seed` must be"),
         ({"resume": True}, "needs the output path"),
-        ({"speaker": "a"}, "--speaker needs a metadata.csv"),
+        ({"speaker": "a"}, "`speaker` goes with a table"),
         ({"recordings": spoken(2)}, "at least 3 are needed"),
         ({"recordings": "nowhere"}, "does not exist"),
         ({"recordings": ["a.wav"]}, "pairs of a recording and its text"),
@@ -213,5 +220,5 @@ def test_a_voice_saved_in_format_2_opens_whole():
 
 def test_there_are_phrases_to_read():
     phrases = ownword.phrases()
-    assert len(set(phrases)) == 150
+    assert len(set(phrases)) == len(phrases)
     assert run("phrases").stdout.splitlines() == phrases

@@ -9,11 +9,11 @@ from serving import Server, until
 from speech import save_wav, texts, whistled
 
 import ownword
-from ownword.inputs.authorship import Authorship
 from ownword.profile.erasing import copies, erase_deleted
 from ownword.profile.learning import learn_message
 from ownword.profile.person import Person
 from ownword.profile.transfer import export_to, import_from
+from ownword.text.authorship import Authorship
 
 DIARY = "\n".join(
     f"Zorblat hid the quindle {place}" for place in ["in May", "again", "at home"] * 4

@@ -13,11 +13,11 @@ from test_resume import interrupt_at
 
 import ownword
 from ownword import OwnwordError
-from ownword.inputs import decoding, spool, tokenfile
-from ownword.inputs.text import as_lines, lines_of
-from ownword.inputs.tokenfile import TokenFile, counts_of
-from ownword.language import batches, setup
-from ownword.language.batches import Batches
+from ownword.language import batches, data
+from ownword.language.batches import BpttBatches
+from ownword.text import encoding, spool, tokenfile
+from ownword.text.files import as_lines, lines_of
+from ownword.text.tokenfile import TokenFile, counts_of
 
 OPTIONS = QUICK | {"epochs": 1, "tokens": "word"}
 
@@ -26,7 +26,7 @@ OPTIONS = QUICK | {"epochs": 1, "tokens": "word"}
 def little_memory(monkeypatch):
     monkeypatch.setattr(spool, "SAMPLE", 20_000)
     monkeypatch.setattr(spool, "_BLOCK", 1000)
-    monkeypatch.setattr(decoding, "_HEAD", 4096)
+    monkeypatch.setattr(encoding, "_HEAD", 4096)
     monkeypatch.setattr(tokenfile, "_AT_ONCE", 5000)
     monkeypatch.setattr(batches, "SECTION", 5000)
     monkeypatch.setattr(batches, "_PIECES", 8)
@@ -78,7 +78,7 @@ def test_resuming_tokenises_again_only_if_it_must(corpus, output, caplog, damage
 
 
 def test_a_short_run_tokenises_a_part_from_all_over_the_text(monkeypatch, caplog):
-    monkeypatch.setattr(setup, "_TOKENISING_SHARE", 1e-9)
+    monkeypatch.setattr(data, "_TOKENISING_SHARE", 1e-9)
     caplog.set_level(logging.INFO)
     model = ownword.train(text=sentences(2000), tokens="char", minutes=0.01)
     assert "There is time for 1% of the text" in caplog.text
@@ -112,7 +112,7 @@ def test_a_token_file_reads_as_the_array_did(tmp_path, vocabulary):
 
 def test_sections_share_out_whole_lines_and_differ_in_each_epoch():
     ids = np.array([0 if n % 7 == 0 else n for n in range(1, 21_001)], np.int32)
-    windows = Batches(ids, "lines", batch=3, unroll=5, seed=0)
+    windows = BpttBatches(ids, "lines", batch=3, unroll=5, seed=0)
     sections = list(windows.seen(windows.per_epoch))
     assert len(sections) == 5
     assert all(section[-1] == 0 and section[0] % 7 == 1 for section in sections)

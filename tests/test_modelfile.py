@@ -83,7 +83,7 @@ def test_a_full_disk_leaves_the_old_model_and_no_litter(tmp_path, model, monkeyp
 
 
 def test_saving_over_a_file_needs_force(model, model_path):
-    with pytest.raises(OwnwordError, match="--force"):
+    with pytest.raises(OwnwordError, match="force=True"):
         model.save(model_path)
 
 

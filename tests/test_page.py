@@ -12,8 +12,8 @@ from playwright.sync_api import expect, sync_playwright
 from serving import Server, fake_voice, has_ended, until, without
 from speech import save_wav, texts, whistled
 
-from ownword.inputs.audio import read_sound
-from ownword.inputs.mel import RATE
+from ownword.audio.files import read_sound
+from ownword.audio.mel import RATE
 from ownword.profile.person import Person
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
@@ -227,6 +227,7 @@ def test_only_a_voice_on_the_device_is_used(server, visit, said):
     assert (page.evaluate("used"), said()) == ("Near", ["one"])
 
 
+@pytest.mark.real_time
 def test_safari_speaks_english_and_never_hangs(server, visit, said):
     page = visit(server)
     page.evaluate("""() => {
@@ -244,6 +245,7 @@ def test_safari_speaks_english_and_never_hangs(server, visit, said):
     expect(button(page, "Speak")).to_be_visible()
 
 
+@pytest.mark.real_time
 def test_dwell_alone_writes_speaks_rests_and_reaches_every_tab_after_a_restart(server, visit, said):
     server.page.patch(
         "/page/settings", json={"dwell": True, "keyboard": True, "dwell_seconds": 0.4}
@@ -270,6 +272,7 @@ def test_dwell_alone_writes_speaks_rests_and_reaches_every_tab_after_a_restart(s
     assert gaze.value("navigator.userActivation.hasBeenActive") is False
 
 
+@pytest.mark.real_time
 def test_one_switch_types_changes_tab_and_records(server, visit):
     page = visit(server)
     open_tab(page, "Settings")
@@ -302,6 +305,7 @@ def test_one_switch_types_changes_tab_and_records(server, visit):
     expect(page.locator(".scanned")).to_have_count(0)
 
 
+@pytest.mark.real_time
 def test_listen(server, visit, said):
     page = visit(server)
     open_tab(page, "Listen")
@@ -333,6 +337,7 @@ def test_listen(server, visit, said):
     expect(page.locator("#transcript textarea").last).to_have_value("Red black.")
 
 
+@pytest.mark.real_time
 def test_teach(server, visit, tmp_path):
     person = Person("default")
     for seed, text in enumerate(texts(4)):

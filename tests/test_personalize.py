@@ -8,7 +8,7 @@ from conftest import run, sentences
 
 import ownword
 from ownword import OwnwordError
-from ownword.language.personal import adapt
+from ownword.language.finetune import FineTuning
 from ownword.profile.store import Profile
 
 RUSSIAN = ["я хочу пить чай", "мне нужно отдохнуть", "позвони моей сестре", "открой окно"]
@@ -55,10 +55,8 @@ def test_the_lines_that_a_model_remembers_can_be_rehearsed(model):
 
 
 def test_a_network_that_got_worse_is_not_kept(model, monkeypatch):
-    def ruin(base, *_):
-        return replace(base, weights={name: weight * 0 for name, weight in base.weights.items()})
-
-    monkeypatch.setattr(adapt, "adapt", ruin)
+    ruined = replace(model, weights={name: weight * 0 for name, weight in model.weights.items()})
+    monkeypatch.setattr(FineTuning, "finish", lambda *_: ruined)
     personal = ownword.personalize(
         text=[*sentences(40), "Tell Zorblat", *sentences(9, 1)], base=model
     )
@@ -108,8 +106,8 @@ def test_mistakes_are_refused_before_any_work(tmp_path, model):
     (tmp_path / "old").write_text("precious")
     for arguments, message in [
         ({"text": "Too little"}, "at least 5"),
-        ({"text": notes(9), "minutes": -1}, "--minutes"),
-        ({"text": notes(9), "output": tmp_path / "old"}, "--force"),
+        ({"text": notes(9), "minutes": -1}, "`minutes`"),
+        ({"text": notes(9), "output": tmp_path / "old"}, "force=True"),
         ({"files": tmp_path / "notes.txt", "output": tmp_path / "notes.txt"}, "is an input"),
     ]:
         with pytest.raises(OwnwordError, match=message):

@@ -20,14 +20,15 @@ from speech import save_wav
 from test_tokenizers import LEARNT
 
 from ownword import OwnwordError
-from ownword.inputs import decoding, spool, tokenizers
-from ownword.inputs.audio import read_sound
-from ownword.inputs.corpus import HeldOut, arrange
-from ownword.inputs.examples import read_examples
-from ownword.inputs.pairs import read_pairs
-from ownword.inputs.text import as_lines, blocks_of, gather, lines_of, one_line, read_text
-from ownword.inputs.tokenizers import END, TOKENIZERS
+from ownword.audio.files import read_sound
+from ownword.classifier.examples import read_examples
+from ownword.language.holdout import HeldOut
 from ownword.modelfile import Graph, ModelFile
+from ownword.responder.data import read_pairs
+from ownword.text import encoding, spool, tokenizers
+from ownword.text.corpus import arrange
+from ownword.text.files import as_lines, blocks_of, gather, lines_of, one_line, read_text
+from ownword.text.tokenizers import END, TOKENIZERS
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 
@@ -81,7 +82,7 @@ def test_a_tokenizer_spells_the_text_that_it_learnt_from(text, kind):
 def test_a_text_reads_the_same_however_it_is_saved(folder, lines, code, end, form, packing, block):
     (suffix, pack), saved = packing, unicodedata.normalize(form, end.join(lines))
     (path := folder / f"text{suffix}").write_bytes(pack(saved.encode(code)))
-    with patch.multiple(decoding, _HEAD=2 * block, _BLOCK=block):
+    with patch.multiple(encoding, _HEAD=2 * block, _BLOCK=block):
         assert gather(path, None, code) == composed(as_lines(lines))
 
 

@@ -12,9 +12,8 @@ from conftest import run
 from test_docs import run_examples
 
 import ownword
-from ownword.inputs.audio import read_sound
-from ownword.inputs.mel import RATE
-from ownword.voice.download import DownloadError
+from ownword.audio.files import read_sound
+from ownword.audio.mel import RATE
 
 pytestmark = pytest.mark.real_base
 
@@ -29,10 +28,7 @@ def espeak(text, *options):
 @pytest.fixture(scope="module")
 def published():
     voice = ownword.load_voice()
-    try:
-        voice.base.read()
-    except DownloadError as error:
-        pytest.skip(str(error))
+    voice.base.prepare()
     return voice
 
 
@@ -60,14 +56,12 @@ def test_long_pauses_lose_no_words(published, ordinary):
 
 
 def test_speech_that_breaks_off_is_never_lost(published, ordinary):
-    chance, cuts = np.random.default_rng(0), []
+    rng, cuts = np.random.default_rng(0), []
     for audio, _ in ordinary:
         sound = read_sound(audio, 9)
         for pause, noise in product([0.3, 1, 3], [0, 3e-4, 3e-3]):
-            cut = np.pad(
-                sound[: int(len(sound) * chance.uniform(0.5, 0.8))], (0, int(pause * RATE))
-            )
-            cuts.append(cut + noise * chance.standard_normal(len(cut)))
+            cut = np.pad(sound[: int(len(sound) * rng.uniform(0.5, 0.8))], (0, int(pause * RATE)))
+            cuts.append(cut + noise * rng.standard_normal(len(cut)))
     transcripts = list(published.transcripts(cuts))
     assert all(each.text or each.unclear for each in transcripts)
     assert sum(not each.text for each in transcripts) <= 0.01 * len(cuts)

@@ -16,11 +16,11 @@ from speech import save_wav, whistled
 
 import ownword
 from ownword import OwnwordError
-from ownword.inputs import decoding, text
-from ownword.inputs.audio import read_sound, recordings_among, stream_sound
-from ownword.inputs.examples import read_examples
-from ownword.inputs.recordings import find_clips, holds_recordings
-from ownword.inputs.text import gather, read_text
+from ownword.audio.files import read_sound, recordings_among, stream_sound
+from ownword.audio.recordings import find_clips, holds_recordings
+from ownword.classifier.examples import read_examples
+from ownword.text import encoding, files
+from ownword.text.files import gather, read_text
 
 LINES = ["Où est le café?", "It’s £5."]
 
@@ -69,7 +69,7 @@ def test_another_kind_of_file_is_named_whatever_it_is_called(tmp_path, content, 
 
 
 def test_a_long_file_that_changes_its_encoding_is_refused_with_the_line(tmp_path, monkeypatch):
-    monkeypatch.setattr(decoding, "_HEAD", 64)
+    monkeypatch.setattr(encoding, "_HEAD", 64)
     (tmp_path / "a").write_bytes("é\n".encode() * 99 + b"caf\xe9\n")
     with pytest.raises(OwnwordError, match="line 100"):
         read_text(tmp_path / "a")
@@ -212,10 +212,10 @@ def test_long_lines_and_texts_are_refused(tmp_path, monkeypatch, english):
             use("a " * 500_001)
     assert "over 1,000,000" in run("suggest", "-", stdin="a " * 500_001).stderr
     (path := tmp_path / "a").write_text("short\n" + "x" * 200_001 + "\nshort")
-    monkeypatch.setattr(text, "MOST_AT_ONCE", 100)
+    monkeypatch.setattr(files, "MOST_AT_ONCE", 100)
     with pytest.raises(OwnwordError, match="over 100 characters"):
         read_text(path)
-    monkeypatch.setattr(decoding, "LONGEST_LINE", 200_000)
+    monkeypatch.setattr(encoding, "LONGEST_LINE", 200_000)
     with pytest.raises(OwnwordError, match=r"line 2 of .* over 200,000"):
         ownword.train(path)
 

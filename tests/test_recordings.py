@@ -6,10 +6,10 @@ import pytest
 from speech import save_clips, save_wav, texts, whistled
 
 from ownword import OwnwordError
-from ownword.inputs.dates import dates_of
-from ownword.inputs.mel import RATE
-from ownword.inputs.recordings import find_clips
-from ownword.voice.samples import divided, usable_samples
+from ownword.audio.dates import dates_of
+from ownword.audio.mel import RATE
+from ownword.audio.recordings import find_clips
+from ownword.voice.data import split_by_date, usable_utterances
 from ownword.voice.spelling import in_style
 
 EXPECTED = [("a.wav", "Yes, please"), ("café.wav", "NA")]
@@ -143,7 +143,7 @@ def test_bad_clips_are_named_and_the_rest_are_used(tmp_path, caplog):
     (tmp_path / "6.wav").write_bytes((tmp_path / "5.wav").read_bytes())
     save_wav(tmp_path / "7.wav", np.tile(whistled("red green"), 50))
     save_wav(tmp_path / "8.wav", 3 * whistled("red green"))  # loud, but whole
-    kept = [sample.name for sample in usable_samples(find_clips(tmp_path))]
+    kept = [sample.name for sample in usable_utterances(find_clips(tmp_path))]
     assert kept == [str(tmp_path / f"{number}.wav") for number in (1, 10, 5, 8, 9)]
     notes = ["0.wav is silent", "1.wav is clipped", "2.wav is damaged", "3.wav is too short"]
     notes += ["4.wav is not English", "6.wav is a copy", "7.wav has over 30 seconds"]
@@ -153,12 +153,14 @@ def test_bad_clips_are_named_and_the_rest_are_used(tmp_path, caplog):
 
 def test_the_newest_clips_are_both_learnt_and_held_out():
     given = [(whistled("red", seed=n), "red", datetime(2026, 1 + n % 4, 1)) for n in range(40)]
-    learnt, held_out = divided(usable_samples(find_clips(given)))
+    learnt, held_out = split_by_date(usable_utterances(find_clips(given)))
     assert [sample.date.month for sample in held_out] == [4] * 5 + [3]
     assert sum(sample.date.month == 4 for sample in learnt) == 5
     assert len(learnt) == 34
     given.append((whistled("blue"), "blue", datetime(2026, 9, 1)))
-    assert "blue" in [sample.text for sample in divided(usable_samples(find_clips(given)))[0]]
+    assert "blue" in [
+        sample.text for sample in split_by_date(usable_utterances(find_clips(given)))[0]
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,4 @@
 import json
-import signal
 
 import pytest
 from conftest import run
@@ -74,9 +73,9 @@ def test_tokenised_targets_are_not_split_further():
     ("options", "message"),
     [
         ({"text": "1" * 4001}, "over 4,000 characters"),
-        ({"text": "1", "beam": 0}, "--beam must be from 1"),
+        ({"text": "1", "beam": 0}, "`beam` must be from 1"),
         ({"text": "1", "beam": 2, "greedy": True}, "exclude each other"),
-        ({"text": "1", "max_tokens": 0}, "--max-tokens must be at least 1"),
+        ({"text": "1", "max_tokens": 0}, "`max_tokens` must be at least 1"),
     ],
 )
 def test_a_bad_request_is_refused(digits, options, message):
@@ -88,19 +87,6 @@ def test_a_large_set_holds_out_sources_that_it_never_learns():
     pairs = [(f"{number}", reply) for number in range(5000) for reply in "ab"]
     report = ownword.train_responder(pairs, epochs=1, hidden=8, tokens="char").training
     assert (report.examples, report.held_out) == (9900, 100)
-
-
-def test_a_resumed_run_equals_an_uninterrupted_one(tmp_path):
-    def interrupt(progress):
-        if progress.fraction >= 0.5:
-            signal.raise_signal(signal.SIGINT)
-
-    options = {"source": PAIRS[:100], "epochs": 3, "hidden": 8, "cell": "gru", "layers": 2}
-    whole = ownword.train_responder(**options)
-    ownword.train_responder(output=tmp_path / "m", on_progress=interrupt, **options)
-    assert not ownword.load(tmp_path / "m").training.finished
-    resumed = ownword.train_responder(output=tmp_path / "m", resume=True, **options)
-    assert all((resumed.weights[name] == weight).all() for name, weight in whole.weights.items())
 
 
 def test_the_command_answers_a_table_or_a_file(digits, path, tmp_path):

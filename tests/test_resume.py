@@ -68,7 +68,7 @@ def test_a_timed_run_resumes_where_it_stopped(corpus, output):
 
 def test_an_unfinished_run_is_not_lost_by_mistake(corpus, output):
     ownword.train(corpus, output, on_progress=interrupt_at(0.1), **OPTIONS)
-    with pytest.raises(OwnwordError, match="--resume"):
+    with pytest.raises(OwnwordError, match="resume=True"):
         ownword.train(corpus, output)
     with pytest.raises(OwnwordError, match="another text"):
         ownword.train(text=sentences(9), output=output, resume=True)

@@ -7,7 +7,7 @@ import torch
 from conftest import CELLS, random_model, random_network, sentences
 
 import ownword
-from ownword.inputs.reference import python_reference
+from ownword.text.reference import python_reference
 
 
 def torch_log_prob(model, text):

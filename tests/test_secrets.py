@@ -1,6 +1,6 @@
 import pytest
 
-from ownword.inputs.secrets import without_secrets
+from ownword.text.secrets import without_secrets
 
 
 @pytest.mark.parametrize(

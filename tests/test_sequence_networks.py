@@ -8,15 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch import nn
 
-from ownword.encoder.run import classifier_graphs
+from ownword.classifier.train import classifier_graphs
 from ownword.networks.attention import Attention
+from ownword.networks.config import EncoderShape, ResponderShape
 from ownword.networks.encoder import ClassifierNetwork
-from ownword.networks.responder import ResponderNetwork
-from ownword.networks.settings import EncoderShape, ResponderShape
-from ownword.responder.task import responder_graphs
+from ownword.networks.seq2seq import Seq2SeqNetwork
+from ownword.responder.train import responder_graphs
 from ownword.runtime.sequences import WholeSequences
 from ownword.runtime.stepper import Stepper
-from ownword.training.batches import LikeLengths, padded
+from ownword.training.batches import BucketSampler, padded
 from ownword.training.export import weights_of
 
 CHANCE = np.random.default_rng(0)
@@ -79,7 +79,7 @@ def test_attention_is_pytorchs():
 @pytest.mark.parametrize("cell", CELLS)
 @pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-4), ("int8", 0.3)])
 def test_a_saved_responder_step_by_step_equals_the_padded_batch(cell, precision, tolerance):
-    network = shaken(ResponderNetwork(ResponderShape(cell, 7, 11, 12, 2)))
+    network = shaken(Seq2SeqNetwork(ResponderShape(cell, 7, 11, 12, 2)))
     graphs, weights = responder_graphs(network), weights_of(network)
     encode, step = WholeSequences(graphs["encoder"], weights), Stepper(graphs[precision], weights)
     written = torch.randint(11, (5, 3))
@@ -93,7 +93,7 @@ def test_a_saved_responder_step_by_step_equals_the_padded_batch(cell, precision,
 
 @given(st.lists(st.sampled_from([1, 2, 5, 3000]), min_size=1, max_size=60), st.integers(1, 9))
 def test_an_epoch_has_each_example_once_and_no_empty_batch(lengths, size):
-    batches = LikeLengths(lengths, size, seed=0)
+    batches = BucketSampler(lengths, size, seed=0)
     epoch = [batches[batches.per_epoch + step] for step in range(batches.per_epoch)]
     assert all(map(len, epoch))
     assert sorted(np.concatenate(epoch)) == list(range(len(lengths)))

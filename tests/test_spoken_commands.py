@@ -6,7 +6,7 @@ from conftest import run
 from speech import save_wav, whistled
 
 import ownword
-from ownword.inputs.mel import RATE
+from ownword.audio.mel import RATE
 
 COMMANDS = ["red", "green", "blue red"]
 

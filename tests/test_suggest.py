@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 
 import ownword
 from ownword import OwnwordError
-from ownword.inputs.words import WORD, fold
 from ownword.language.prediction import next_word
 from ownword.language.prediction.history import LINE_START, History
 from ownword.language.prediction.letters import Letters
 from ownword.runtime.stepper import Stepper
+from ownword.text.words import WORD, fold
 
 
 @pytest.fixture
@@ -207,13 +207,11 @@ def test_training_can_be_given_the_words(tmp_path, corpus):
 
 
 def test_answers_depend_on_the_text_alone(english):
-    chance, session, text = random.Random(0), english.session(), "so " * 372
+    rng, session, text = random.Random(0), english.session(), "so " * 372
     for _ in range(60):  # back and forth over the place where the network's window moves on
-        text = (
-            text[:-3] if chance.random() < 0.3 else text + chance.choice(["we ", "go", ". ", "a"])
-        )
+        text = text[:-3] if rng.random() < 0.3 else text + rng.choice(["we ", "go", ". ", "a"])
         found = session.suggestions(text)
-        if chance.random() < 0.15:
+        if rng.random() < 0.15:
             assert found == english.session().suggestions(text)
 
 

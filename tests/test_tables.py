@@ -9,8 +9,8 @@ import pytest
 from speech import save_wav, whistled
 
 from ownword import OwnwordError
-from ownword.inputs.examples import read_examples, read_texts
-from ownword.inputs.pairs import read_pairs
+from ownword.classifier.examples import read_examples, read_texts
+from ownword.responder.data import read_pairs
 
 EXAMPLES = [("Yes, café", "NA"), ("1.50", "007"), ("no; never", "None")]
 PAIRS = [("hi, you", "hello"), ("ty", "thank you, dear")]
@@ -72,7 +72,7 @@ def test_a_workbook_gives_what_its_cells_show(tmp_path):
     rows += [[None, 7, "1.50", None, "a note"], [None, "None", "no; never"]]
     assert examples(workbook(tmp_path / "t.xlsx", About=[["hello"]], Data=rows)) == EXAMPLES
     path = workbook(tmp_path / "t.xlsx", A=rows, B=[["text", "label"], [2.0, True]])
-    with pytest.raises(OwnwordError, match="sheets A and B; name one with --sheet"):
+    with pytest.raises(OwnwordError, match="sheets A and B; name one with `sheet`"):
         examples(path)
     assert examples(path, sheet="B") == [("2", "TRUE")]
 
@@ -82,13 +82,13 @@ def test_a_workbook_gives_what_its_cells_show(tmp_path):
     [
         (
             "a,b\nhi,x",
-            "--input-column and --label-column",
+            "`input_column` and `label_column`",
             {"input_column": "A", "label_column": 2},
         ),
         ("x;hi", "by heading", {"input_column": 2, "label_column": 1}),
         ("x,hi", "by heading or number", {"input_column": 2, "label_column": "1"}),
-        ("text,label,Intent\nhi,y,x", "label and Intent; .* --label-column", {"label_column": 3}),
-        ("text,text,label\nho,hi,x", "choose one with --input-column", {"input_column": 2}),
+        ("text,label,Intent\nhi,y,x", "label and Intent; .* `label_column`", {"label_column": 3}),
+        ("text,text,label\nho,hi,x", "choose one with `input_column`", {"input_column": 2}),
     ],
 )
 def test_ambiguous_columns_name_the_option_that_settles_them(tmp_path, content, message, options):
@@ -197,7 +197,7 @@ def test_pairs_in_a_table(tmp_path, content):
 
 def test_unknown_headings_of_pairs_can_be_named(tmp_path):
     path = saved(tmp_path, "en\tde\tnote\nhello\thi, you\t1\nthank you, dear\tty\t2")
-    with pytest.raises(OwnwordError, match="--source-column and --target-column"):
+    with pytest.raises(OwnwordError, match="`source_column` and `target_column`"):
         read_pairs(path, None)
     assert read_pairs(path, None, source_column="de", target_column="en") == PAIRS
 

@@ -9,9 +9,10 @@ import pytest
 from conftest import sentences
 
 from ownword import OwnwordError
-from ownword.inputs.corpus import HeldOut, excerpt, guess_layout
-from ownword.inputs.reference import python_reference
-from ownword.inputs.text import blocks_of, gather, lines_of, read_text
+from ownword.language.holdout import HeldOut
+from ownword.text.corpus import excerpt, guess_layout
+from ownword.text.files import blocks_of, gather, lines_of, read_text
+from ownword.text.reference import python_reference
 
 TEXT = "Le garçon a mangé une crème brûlée.\n“Où est Zoë?” It’s £5 – señor.\n" * 3
 SAVED = {
@@ -86,7 +87,7 @@ def test_a_near_relative_of_windows_1252_is_never_garbled(file, text, encoding):
 def test_another_code_page_must_be_named(file):
     russian = "Привет, как дела? Сегодня хорошая погода.\n" * 9
     file.write_bytes(russian.encode("cp1251"))
-    with pytest.raises(OwnwordError, match="--encoding"):
+    with pytest.raises(OwnwordError, match="`encoding`"):
         read_text(file)
     assert read_text(file, "cp1251") == russian
     with pytest.raises(OwnwordError, match="is not utf-8"):

@@ -6,7 +6,7 @@ from conftest import sentences
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from ownword.inputs.tokenizers import END, TOKENIZERS, Tokenizer
+from ownword.text.tokenizers import END, TOKENIZERS, Tokenizer
 
 TEXT = "\n".join([*sentences(200), "<0x41> <0x41> <unk>    don't  今天天气很好 नमस्ते"] * 2) + "\n"
 LEARNT = {kind: cls.learn(TEXT, 500) for kind, cls in TOKENIZERS.items()}

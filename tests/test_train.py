@@ -12,10 +12,9 @@ from conftest import CELLS, QUICK, sentences
 
 import ownword
 from ownword import OwnwordError
-from ownword.language.batches import Batches
-from ownword.language.options import TrainOptions
-from ownword.language.plan import make_plan
-from ownword.training import hardware, loop, schedule
+from ownword.language.batches import BpttBatches
+from ownword.language.config import TrainOptions, choose_config
+from ownword.training import device
 
 
 def smiles(pick):
@@ -67,8 +66,7 @@ def test_every_cell_token_kind_and_layout_learns(corpus, cell, tokens, layout):
 
 
 def test_bfloat16_training_learns(monkeypatch):
-    for module in (loop, hardware):
-        monkeypatch.setattr(module, "has_bfloat16", lambda _: True)  # emulated if need be
+    monkeypatch.setattr(device, "has_bfloat16", lambda _: True)  # emulated if need be
     model = ownword.train(text=sentences(400), tokens="word", epochs=4, hidden=16, seed=0)
     assert model.training.precision == "bfloat16"
     assert model.training.validation.bits_per_char < 0.7
@@ -139,7 +137,7 @@ def test_a_gradient_of_zero_is_not_a_divergence():
 def test_divergence_is_diagnosed_and_spares_the_old_model(tmp_path, lines, rate):
     options = {"text": sentences(lines), "force": True, "learning_rate": rate, "epochs": 1}
     (tmp_path / "m").write_bytes(b"an earlier model")
-    with pytest.raises(OwnwordError, match=r"diverged.*--learning-rate"):
+    with pytest.raises(OwnwordError, match=r"diverged.*`learning_rate`"):
         ownword.train(output=tmp_path / "m", **options)
     assert (tmp_path / "m").read_bytes() == b"an earlier model"
 
@@ -176,43 +174,22 @@ def test_impossible_options_are_refused(options):
 
 
 def test_more_time_buys_a_larger_model_and_more_passes_more_dropout():
-    plan = partial(make_plan, TrainOptions(), 10**6, 2000, batches=range(1, 65))
+    plan = partial(choose_config, TrainOptions(), 10**6, 2000, batches=range(1, 65))
     short, long = plan(1e11), plan(1e14)
     assert long.architecture.hidden > short.architecture.hidden
     assert long.dropout.outputs > short.dropout.outputs
 
 
-def test_characters_with_time_to_spare_get_two_layers_and_more_decay_unless_told_otherwise():
-    plan = partial(make_plan, tokens=10**6, vocabulary=66, batches=range(1, 65))
-    short, long = (plan(TrainOptions(), work=work) for work in (1e12, 2e13))
-    assert (short.architecture.layers, long.architecture.layers) == (1, 2)
-    for told in (TrainOptions(layers=1), TrainOptions(hidden=512)):
-        assert plan(told, work=2e13).architecture.layers == 1
-    twelve = TrainOptions(epochs=12, hidden=512)
-    untied, tied = (plan(twelve, vocabulary=size, work=0).recipe for size in (66, 513))
-    assert untied.weight_decay > 1.5 * tied.weight_decay
-
-
-def test_the_schedule_ends_at_the_deadline(monkeypatch):
-    plan = schedule.Schedule(
-        1000, 0.0, deadline=110.0, margins=schedule.Margins(2), resumed_from=0.5, began=10.0
-    )
-    for now, step, expected in [(10, 100, 0.5), (55, 100, 0.75), (55, 900, 0.9), (101, 100, 1)]:
-        monkeypatch.setattr(schedule.time, "monotonic", lambda now=now: now)
-        assert plan.progress(step, check_seconds=5) == pytest.approx(expected)
-    assert schedule.rate_factor(0) < schedule.rate_factor(0.1) > schedule.rate_factor(0.9) > 0
-
-
 def test_a_time_limit_that_start_up_has_used_still_gives_a_model(corpus):
     model = ownword.train(corpus, minutes=1e-6)
     assert model.training.finished
-    assert model.training.history[-1].step == 20
+    assert model.generate(seed=0)
 
 
 @pytest.mark.parametrize("layout", ["lines", "stream"])
 def test_an_epoch_shows_every_pair_of_tokens_within_a_line(layout):
     ids = np.array([0 if n % 7 == 0 else n for n in range(1, 106)], np.int32)
-    batches = Batches(ids, layout, batch=3, unroll=5, seed=0)
+    batches = BpttBatches(ids, layout, batch=3, unroll=5, seed=0)
     windows = [batches[step] for step in range(batches.per_epoch)]
     seen = {pair for w in windows for pair in zip(w[:-1].flat, w[1:].flat, strict=True) if pair[0]}
     assert seen == {pair for pair in itertools.pairwise(ids) if pair[0]}

@@ -11,12 +11,12 @@ from speech import hummed, save_clips, save_wav, texts, tiny_parakeet, whistled,
 
 import ownword
 from ownword import OwnwordError
-from ownword.inputs.audio import read_sound
-from ownword.inputs.mel import RATE
-from ownword.voice.pauses import pieces_of, speech_in
+from ownword.audio.files import read_sound
+from ownword.audio.mel import RATE
+from ownword.audio.vad import pieces_of, speech_in
+from ownword.voice.biasing import Biasing
 from ownword.voice.recogniser import Recogniser, Span, Word, _is_noise
 from ownword.voice.search import Token
-from ownword.voice.steering import Steering
 
 TEXT = "red blue green"
 
@@ -76,7 +76,7 @@ def test_a_doubtful_filler_alone_is_taken_for_a_noise(pieces, chance, is_noise):
     tokens = [Token(piece, 0, 1, np.log(chance)) for piece in pieces] + [Token(".", 1, 1, -3)]
     beep = speech_in(whistled("green"))
     assert _is_noise(tokens, beep, None) == is_noise
-    assert _is_noise(tokens, beep, Steering(["yeah"], lambda _: 5).score) == (not pieces)
+    assert _is_noise(tokens, beep, Biasing(["yeah"], lambda _: 5).score) == (not pieces)
     assert _is_noise(tokens, speech_in(hummed(0.2)), None) == (not pieces)
 
 
@@ -201,20 +201,18 @@ def test_options_for_the_other_kind_of_data_are_refused(corpus, tmp_path):
 
 
 def test_a_listed_phrase_earns_its_bonus_only_if_it_is_finished():
-    steering = Steering(["Zoë", "turn me over", "hand"], lambda word: 12 if word == "hand" else 25)
-    assert 0 < steering.score(" ask Zo") < steering.score(" ask Zoe,") == 5
-    assert steering.score(" ask Zoey") == steering.score(" Zo\n") == 0
-    assert steering.score(" Turn me") > 0 == steering.score(" Turn me.\n")
-    assert steering.score(" turn me over, Zoe.\n") == 20
-    assert steering.score(" my hand\n") == 1
-    assert steering.spelt("zoe's zoe, Turn") == "zoe's Zoë, Turn"
+    biasing = Biasing(["Zoë", "turn me over", "hand"], lambda word: 12 if word == "hand" else 25)
+    assert 0 < biasing.score(" ask Zo") < biasing.score(" ask Zoe,") == 5
+    assert biasing.score(" ask Zoey") == biasing.score(" Zo\n") == 0
+    assert biasing.score(" Turn me") > 0 == biasing.score(" Turn me.\n")
+    assert biasing.score(" turn me over, Zoe.\n") == 20
+    assert biasing.score(" my hand\n") == 1
+    assert biasing.spelt("zoe's zoe, Turn") == "zoe's Zoë, Turn"
 
 
 def test_a_list_respells_rare_words_alone():
-    steering = Steering(
-        ["Will", "Scratch McKay"], lambda word: 12 if word.lower() == "will" else 30
-    )
-    assert steering.spelt("I will scratch mckay") == "I will scratch McKay"
+    biasing = Biasing(["Will", "Scratch McKay"], lambda word: 12 if word.lower() == "will" else 30)
+    assert biasing.spelt("I will scratch mckay") == "I will scratch McKay"
 
 
 def test_a_damaged_end_or_a_join_loses_nothing_else(tmp_path, caplog):
@@ -247,7 +245,7 @@ def test_a_language_model_steers_towards_its_own_words(english, base, parakeet, 
     profile = ownword.load(profile="me")
     profile.learn("Is it time for my riluzole from Mytholmroyd\nThe enviornment here is nice")
     assert profile.own_words() == ["riluzole", "Mytholmroyd"]
-    plain, own = (Steering(model, lambda _: 40).score for model in (english, profile))
+    plain, own = (Biasing(model, lambda _: 40).score for model in (english, profile))
     assert own(" Time for my riluzole.\n") > plain(" Time for my riluzole.\n") + 10
     assert plain(" A glass of water\n") > plain(" A glass of waiter\n")
     assert plain(" A glass of wa") > plain(" A glass of zx")
@@ -274,7 +272,7 @@ def test_a_base_is_converted_once_and_again_if_that_is_damaged(tmp_path, monkeyp
     shutil.rmtree(tmp_path / "base")
     assert ownword.load(tmp_path / "voice").transcribe(whistled(TEXT)) == heard
     converted.unlink()
-    with pytest.raises(OwnwordError, match="made for base; name its folder with --recogniser"):
+    with pytest.raises(OwnwordError, match="made for base; name its folder with `recogniser`"):
         ownword.load(tmp_path / "voice").transcribe(whistled(TEXT))
 
 

@@ -8,10 +8,10 @@ from transformers.audio_utils import mel_filter_bank
 from transformers.loss.loss_tdt import tdt_loss
 
 import ownword
-from ownword.inputs.mel import HOP, RATE, log_mel
-from ownword.networks.transducer import Transducer, log_likelihood, text_loss
+from ownword.audio.mel import HOP, RATE, log_mel
+from ownword.networks import onednn
+from ownword.networks.transducer import Transducer, log_likelihood, transducer_loss
 from ownword.runtime.quantize import AFTER_SILU, ANY, quantize
-from ownword.training import frozen
 from ownword.voice.parakeet import Checkpoint
 
 SOUNDS = [whistled(text, seed=3) for text in ("red", "green black blue", "blue red")]
@@ -115,19 +115,19 @@ def test_leaving_out_unlikely_alignments_keeps_the_gradient(pair):
     )
     token, duration = ours.joint(encoded[:, None], predicted)
     whole = -log_likelihood(token[..., -1], token[:, range(4), [*tokens, 0]], duration)
-    pruned = text_loss(ours.joint, encoded, predicted, tokens)
+    pruned = transducer_loss(ours.joint, encoded, predicted, tokens)
     torch.testing.assert_close(pruned, whole)
     slopes = [torch.autograd.grad(loss, encoded)[0] for loss in (pruned, whole)]
     torch.testing.assert_close(*slopes, atol=2e-3, rtol=0)
 
 
 @pytest.mark.parametrize("rounding", [ANY, AFTER_SILU])
-@pytest.mark.parametrize("has_int8", {frozen.HAS_INT8, False})
+@pytest.mark.parametrize("has_int8", {onednn.HAS_INT8, False})
 def test_a_frozen_layer_is_the_linear_one_both_ways(rounding, has_int8, monkeypatch):
-    monkeypatch.setattr(frozen, "HAS_INT8", has_int8)
+    monkeypatch.setattr(onednn, "HAS_INT8", has_int8)
     torch.manual_seed(0)
     exact = torch.nn.Linear(70, 30).requires_grad_(False)
-    layer = frozen.FrozenLinear(
+    layer = onednn.FrozenLinear(
         *map(torch.tensor, quantize(exact.weight.numpy())), exact.bias, rounding
     )
     x = torch.nn.functional.silu(3 * torch.randn(3, 5, 70)).requires_grad_()

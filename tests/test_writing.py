@@ -8,10 +8,10 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
 from ownword import OwnwordError
-from ownword.inputs.authorship import Authorship, UnclearAuthorError
-from ownword.inputs.text import gather
-from ownword.inputs.words import WORD
-from ownword.inputs.writing import Repeats, in_short_lines, read_writing
+from ownword.text.authorship import Authorship, UnclearAuthorError
+from ownword.text.files import gather
+from ownword.text.words import WORD
+from ownword.text.writing import Repeats, in_short_lines, read_writing
 
 STAMPS = [
     "12/31/26, 9:41\u202fPM - ",
@@ -149,7 +149,7 @@ def test_a_message_pasted_from_someone_else_is_theirs(tmp_path):
 def test_what_may_be_someone_elses_is_asked_about(tmp_path, passage):
     own = [f"Line {word} of my diary" for word in "abcdefghijklmnop"]
     path = written(tmp_path / "notes.txt", "\n".join([*own, passage]))
-    with pytest.raises(UnclearAuthorError, match="--unclear drop"):
+    with pytest.raises(UnclearAuthorError, match="unclear='drop'"):
         lines_in(path)
     assert lines_in(path, unclear="drop") == own
     assert "Perhaps mine" in " ".join(lines_in(path, unclear="keep"))
@@ -209,7 +209,7 @@ def test_a_newer_export_adds_only_what_is_new():
 @pytest.mark.parametrize("author", [None, "Nobody"])
 def test_a_chat_needs_one_of_its_authors(tmp_path, author):
     path = written(tmp_path / "chat.md", "A heading\n" * 5 + chat())
-    with pytest.raises(OwnwordError, match="--author from: 'Me', 'Nurse', 'Meg'"):
+    with pytest.raises(OwnwordError, match="`author` from: 'Me', 'Nurse', 'Meg'"):
         lines_in(path, author)
 
 

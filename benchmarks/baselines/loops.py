@@ -9,7 +9,7 @@ from torch import nn
 
 from ownword.networks.language import LanguageNetwork
 from ownword.runtime.session import onnxruntime  # with its telemetry off
-from ownword.training.hardware import CPU, has_bfloat16
+from ownword.training.device import CPU, has_bfloat16
 
 DTYPES = [torch.float32, *([torch.bfloat16] if has_bfloat16(CPU) else [])]
 

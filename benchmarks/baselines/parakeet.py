@@ -9,8 +9,8 @@ import warnings
 import torch
 from transformers import AutoProcessor, ParakeetForTDT
 
-from ownword.inputs.audio import read_sound
-from ownword.training.hardware import CPU, has_bfloat16
+from ownword.audio.files import read_sound
+from ownword.training.device import CPU, has_bfloat16
 from ownword.voice.base import PUBLISHED, REVISION, published_checkpoint
 from ownword.voice.parakeet import Checkpoint
 

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ownword.inputs.words import fold, words_of
+from ownword.text.words import fold, words_of
 
 DISCOUNT = 0.75
 

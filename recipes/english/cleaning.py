@@ -6,7 +6,7 @@ from collections import Counter
 import regex
 from offensive import OFFENSIVE
 
-from ownword.inputs.words import WORD, Casing, count_forms, fold, words_of
+from ownword.text.words import WORD, Casing, count_forms, fold, words_of
 
 Sources = dict[str, list[str]]
 
@@ -46,16 +46,16 @@ _STOCK_NAME = regex.compile(rf"\b(?:{'|'.join(_STAND_INS)})\b")
 _PET_TOPIC = regex.compile(r"Algeri|Algiers|Berber|Kabyl|Amazigh|Tatoeba|Esperanto")
 
 
-def cleaned(sources: Sources, chance: random.Random) -> Sources:
+def cleaned(sources: Sources, rng: random.Random) -> Sources:
     sources = {
         name: [line for line in lines if not OFFENSIVE.search(line)]
         for name, lines in sources.items()
     }
     for name in ("tatoeba", "tatoeba_wide"):
         lines = [
-            line for line in sources[name] if not _PET_TOPIC.search(line) or chance.random() < 0.1
+            line for line in sources[name] if not _PET_TOPIC.search(line) or rng.random() < 0.1
         ]
-        sources[name] = [_recast(line, chance) for line in lines]
+        sources[name] = [_recast(line, rng) for line in lines]
 
     edited = count_forms("\n".join(line for name in EDITED for line in sources[name]))
     chats = [name for name in sources if name not in EDITED]
@@ -66,16 +66,16 @@ def cleaned(sources: Sources, chance: random.Random) -> Sources:
         lines = [WORD.sub(_with_apostrophe, line) for line in sources[name]]
         lines = [line for line in lines if typos.isdisjoint(words_of(fold(line)))]
         # A few keep their missing capitals, as prompts and text to score may lack them too.
-        sources[name] = [casing.restored(line) if chance.random() < 0.9 else line for line in lines]
+        sources[name] = [casing.restored(line) if rng.random() < 0.9 else line for line in lines]
     return sources
 
 
-def _recast(line: str, chance: random.Random) -> str:
+def _recast(line: str, rng: random.Random) -> str:
     """Vary the names. A sentence that opens on one mostly gets a pronoun instead."""
     opener = regex.match(r"(\w+) (?!and\b)", line)
-    if opener and opener[1] in _STAND_INS.keys() - {"Boston"} and chance.random() < 0.8:
+    if opener and opener[1] in _STAND_INS.keys() - {"Boston"} and rng.random() < 0.8:
         line = ("He" if "Tom" in _STAND_INS[opener[1]] else "She") + line[opener.end(1) :]
-    cast = {name: chance.choice(_STAND_INS[name]) for name in _STOCK_NAME.findall(line)}
+    cast = {name: rng.choice(_STAND_INS[name]) for name in _STOCK_NAME.findall(line)}
     return _STOCK_NAME.sub(lambda name: cast[name[0]], line)
 
 

@@ -1,13 +1,15 @@
 """The second, short stage: leaning the general model towards everyday messages."""
 
 import random
-import time
 from dataclasses import replace
 
 from offensive import OFFENSIVE
 
 from ownword import LanguageModel
-from ownword.language.further import Lesson, trained_further
+from ownword.language.finetune import FineTuning, FineTuningSet
+from ownword.training.options import Options
+from ownword.training.run import Run
+from ownword.training.trainer import fit
 
 _PASSES = 3
 _GENERAL_LINES = 10_000  # mixed in, so that other kinds of text lose little
@@ -17,12 +19,13 @@ _STRENGTH = 0.3  # of the messages' counts, beside a network that has learnt the
 def leaning_to_messages(
     model: LanguageModel, messages: list[str], general: list[str], valid: str
 ) -> LanguageModel:
-    chance, known = random.Random(1), model.known_words()
+    rng, known = random.Random(1), model.known_words()
     messages = [line for line in messages if not OFFENSIVE.search(line)]
-    text = known.casing.as_typed(messages * _PASSES, chance)
-    text += "".join(line + "\n" for line in chance.sample(general, _GENERAL_LINES))
-    lesson = Lesson(text, valid, model.tokenizer, rate=0.002, embedding_share=0.05, seed=1)
-    model = trained_further(model, lesson, time.monotonic(), None, lambda _: None)
+    text = known.casing.as_typed(messages * _PASSES, rng)
+    text += "".join(line + "\n" for line in rng.sample(general, _GENERAL_LINES))
+    data = FineTuningSet(text, valid, model.tokenizer, rate=0.002, embedding_share=0.05)
+    base = model
+    model = fit(Run(Options, seed=1), lambda _: FineTuning(base, data, seed=1))
 
     counted = known.with_writing("\n".join(messages), model.tokenizer, _STRENGTH)
     lexicon = counted.without(counted.forms_of.keys() - known.forms_of.keys())

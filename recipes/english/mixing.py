@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import regex
 from cleaning import Sources
 
-from ownword.inputs.words import Casing, count_forms, fold, words_of
+from ownword.text.words import Casing, count_forms, fold, words_of
 
 MESSAGES = "aac"  # the source that is most like what the model is for
 _COPIES = {
@@ -25,7 +25,7 @@ _UNPUNCTUATED = 0.45  # people who pay for every key leave out commas and full s
 _INNER_PUNCTUATION = regex.compile(r"[^\w\s'].*\w")
 
 
-def mixed(sources: Sources, chance: random.Random) -> Iterator[str]:
+def mixed(sources: Sources, rng: random.Random) -> Iterator[str]:
     everything = "\n".join(line for lines in sources.values() for line in lines)
     casing = Casing(count_forms(everything))
     leaning = _leaning(fold("\n".join(sources[MESSAGES])), fold(everything))
@@ -40,8 +40,8 @@ def mixed(sources: Sources, chance: random.Random) -> Iterator[str]:
                 # Repeated lines were removed from the sources, which leaves "Thank you." as rare
                 # as any other. Its uses within longer lines show how common it is.
                 copies *= sentences[_bare(line)] ** 0.8 or 1
-            for _ in range(int(copies + chance.random())):
-                if _INNER_PUNCTUATION.search(line) and chance.random() < _UNPUNCTUATED:
+            for _ in range(int(copies + rng.random())):
+                if _INNER_PUNCTUATION.search(line) and rng.random() < _UNPUNCTUATED:
                     yield casing.unpunctuated(line) + line[len(line.rstrip(".!?")) :]
                 else:
                     yield line

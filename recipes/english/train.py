@@ -19,7 +19,7 @@ from mixing import MESSAGES, mixed
 from vocabulary import read_dictionary, vocabulary, with_care_words, without_shouting
 
 import ownword
-from ownword.inputs.text import as_lines, lines_of, read_text
+from ownword.text.files import as_lines, lines_of, read_text
 
 SETTINGS = """
     --lines --epochs 3 --seed 1 --hidden 512 --embedding 256 --vocabulary 16000
@@ -34,9 +34,9 @@ def read_sources(data: Path) -> Sources:
 
 
 def corpus(sources: Sources) -> str:
-    chance = random.Random(1)
-    lines = list(mixed(cleaned(sources, chance), chance))
-    chance.shuffle(lines)  # a large text is shuffled only in pieces, which would keep copies close
+    rng = random.Random(1)
+    lines = list(mixed(cleaned(sources, rng), rng))
+    rng.shuffle(lines)  # a large text is shuffled only in pieces, which would keep copies close
     return as_lines(lines)
 
 

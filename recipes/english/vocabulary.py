@@ -9,8 +9,8 @@ from cleaning import APOSTROPHES, EDITED, Sources
 from offensive import CRUDE, OFFENSIVE
 
 from ownword import LanguageModel
-from ownword.inputs.words import Casing, count_forms, fold, without_accents, words_of
 from ownword.language.prediction.dictionary import is_real_word
+from ownword.text.words import Casing, count_forms, fold, without_accents, words_of
 
 _WORDS = Path(__file__).with_name("words")
 _SCOWL_LISTS = regex.compile(

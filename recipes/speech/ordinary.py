@@ -16,8 +16,8 @@ import numpy as np
 from huggingface_hub import hf_hub_download
 
 import ownword  # first, as it switches ONNX Runtime's telemetry off
-from ownword.inputs.mel import RATE
-from ownword.inputs.words import words_of
+from ownword.audio.mel import RATE
+from ownword.text.words import words_of
 
 VOICES = [
     "en/en_US/john/medium/en_US-john-medium.onnx",
@@ -27,7 +27,7 @@ VOICES = [
 SENTENCES, WORDS = 100, 200
 
 
-def texts(chance):
+def texts(rng):
     model = ownword.load()
     lexicon = model.known_words()
     common = [lexicon.forms[index] for index in np.argsort(-lexicon.counts)[:3000]]
@@ -38,24 +38,24 @@ def texts(chance):
     plain = [line for line in lines if set(words_of(line.lower())) <= known and line[-1] in ".?"]
     sentences = [line for line in plain if 4 <= len(line.split()) <= 9][:SENTENCES]
     short = [form for form in common if form in known and form.isalpha() and 3 <= len(form) <= 8]
-    words = [f"{word.capitalize()}." for word in chance.sample(short, WORDS)]
-    return chance.sample(sentences + words, SENTENCES + WORDS)
+    words = [f"{word.capitalize()}." for word in rng.sample(short, WORDS)]
+    return rng.sample(sentences + words, SENTENCES + WORDS)
 
 
 def main(folder):
     from piper import PiperVoice, SynthesisConfig
 
-    chance, voices = Random(0), []
+    rng, voices = Random(0), []
     for name in VOICES:
         hf_hub_download("rhasspy/piper-voices", f"{name}.json")
         voices.append(PiperVoice.load(hf_hub_download("rhasspy/piper-voices", name)))
     sounds, rows = [], []
-    for text in texts(chance):
-        pace = SynthesisConfig(length_scale=chance.uniform(0.85, 1.25))
-        chunks = chance.choice(voices).synthesize(text, pace)
+    for text in texts(rng):
+        pace = SynthesisConfig(length_scale=rng.uniform(0.85, 1.25))
+        chunks = rng.choice(voices).synthesize(text, pace)
         samples = np.concatenate([chunk.audio_float_array for chunk in chunks]) / 2
         frame = av.AudioFrame.from_ndarray(samples[None], "flt", "mono")
-        frame.rate = round(22_050 * chance.uniform(0.85, 1.12))  # a larger or smaller speaker
+        frame.rate = round(22_050 * rng.uniform(0.85, 1.12))  # a larger or smaller speaker
         resampler = av.AudioResampler("flt", rate=RATE)
         parts = resampler.resample(frame) + resampler.resample(None)
         sounds.append(np.concatenate([part.to_ndarray()[0] for part in parts]))

@@ -4,9 +4,9 @@ import time
 
 STARTED = time.monotonic()  # before the slow imports, for commands that keep to a time limit
 
-from ownword.api import load, personalize, train_classifier
-from ownword.encoder.evaluation import Accuracy, Classification
-from ownword.encoder.model import Classifier
+from ownword.api import enroll, load, personalize, train, train_classifier, train_responder
+from ownword.classifier.evaluation import Accuracy, Classification
+from ownword.classifier.model import Classifier
 from ownword.errors import OwnwordError
 from ownword.language.evaluation import Evaluation
 from ownword.language.model import LanguageModel
@@ -14,16 +14,13 @@ from ownword.language.prediction.cursor import Suggestion
 from ownword.language.prediction.keystrokes import Keystrokes
 from ownword.language.prediction.session import Session
 from ownword.language.report import PersonalReport, TrainingReport
-from ownword.language.train import train
 from ownword.profile.model import LearningModel
 from ownword.responder.evaluation import ReplyScores
 from ownword.responder.model import Responder
-from ownword.responder.train import train_responder
-from ownword.training.settings import ExampleReport, Progress
-from ownword.voice.enroll import enroll, phrases
-from ownword.voice.evaluation import WordErrors
+from ownword.training.report import ExampleReport, Progress
+from ownword.voice.data import phrases
+from ownword.voice.evaluation import EnrolmentReport, WordErrors
 from ownword.voice.model import Transcript, Voice, load_voice
-from ownword.voice.report import EnrolmentReport
 
 __version__ = "0.6.0"
 __all__ = [

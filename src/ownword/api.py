@@ -1,29 +1,43 @@
-"""The entry points that join one feature to another."""
+"""The functions that open and train models.
 
+Training has one shape: make a `Run`, read the data, and only then import the module that needs
+PyTorch. So every mistake is refused at once. Each takes the arguments of `Run`, which are `resume`,
+`force`, `on_progress` and `started`, and the fields of its options class.
+"""
+
+import time
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args, overload
 
-from ownword.encoder import model as classifier
-from ownword.encoder.model import Classifier
-from ownword.errors import require
-from ownword.inputs.examples import Labelled
-from ownword.inputs.text import Files, PathLike, lines_of, read_text
-from ownword.language import model as language
+from ownword.audio.recordings import Recordings, find_clips
+from ownword.classifier.config import ClassifierOptions
+from ownword.classifier.examples import ExampleOptions, Labelled, read_examples
+from ownword.classifier.model import Classifier
+from ownword.errors import Template, require, require_extra
+from ownword.language.config import TrainOptions
+from ownword.language.data import read_corpus
 from ownword.language.model import ENGLISH, LanguageModel
 from ownword.modelfile import ModelFile, kind_of
-from ownword.output import check_not_an_input
 from ownword.profile.bans import Bans
 from ownword.profile.model import LearningModel
 from ownword.profile.store import Profile
-from ownword.responder import model as responder
+from ownword.responder.config import ResponderOptions
+from ownword.responder.data import PairOptions, Pairs, read_pairs
 from ownword.responder.model import Responder
 from ownword.runtime.session import Precision
-from ownword.voice import model as voice
-from ownword.voice.model import Voice
-from ownword.voice.steering import Words
+from ownword.text.files import Files, PathLike, as_paths, lines_of, read_text
+from ownword.text.table import RowOptions
+from ownword.training.launch import launch
+from ownword.training.options import Options
+from ownword.training.run import Run
+from ownword.voice.biasing import Words
+from ownword.voice.data import usable_utterances
+from ownword.voice.model import Voice, load_voice
 
 AnyModel = LanguageModel | Classifier | Responder | Voice
-KINDS = (language.KIND, classifier.KIND, responder.KIND, voice.KIND)
+KINDS = (LanguageModel.kind, Classifier.kind, Responder.kind, Voice.kind)
 
 
 @overload
@@ -71,12 +85,12 @@ def load_kind(path: PathLike | None, precision: Precision, *kinds: str) -> Any:
     choices = get_args(Precision)
     require(precision in choices, f"precision must be one of: {', '.join(choices)}")
     file = ModelFile.read(ENGLISH if path is None else Path(path), *kinds)
-    if file.kind == classifier.KIND:
+    if file.kind == Classifier.kind:
         return Classifier.from_file(file)
-    if file.kind == responder.KIND:
+    if file.kind == Responder.kind:
         return Responder.from_file(file, precision)
-    if file.kind == voice.KIND:
-        require(precision == "int8", "a voice runs only in int8; leave out the precision")
+    if file.kind == Voice.kind:
+        require(precision == "int8", "a voice runs only in int8", "leave out the precision")
         return Voice.from_file(file)
     return LanguageModel.from_file(file, precision)
 
@@ -84,7 +98,7 @@ def load_kind(path: PathLike | None, precision: Precision, *kinds: str) -> Any:
 def load_language(
     path: PathLike | None, precision: Precision, profile: str | None, *, swearing: bool = False
 ) -> LanguageModel:
-    model: LanguageModel = load_kind(path, precision, language.KIND)
+    model: LanguageModel = load_kind(path, precision, LanguageModel.kind)
     model = model.with_swearing() if swearing else model
     return model if profile is None else LearningModel(model, Profile(profile))
 
@@ -95,26 +109,68 @@ def load_words(path: PathLike | None, profile: str | None = None) -> Words | Non
         return None
     if path is None or kind_of(Path(path)):
         return load_language(path, "int8", profile)
-    require(profile is None, f"--profile goes with a language model, and {path} is a list")
+    require(
+        profile is None, Template("{profile} goes with a language model, and {} is a list", path)
+    )
     return lines_of(read_text(Path(path)))
+
+
+def train(
+    files: Files | None = None,
+    output: PathLike | None = None,
+    *,
+    text: str | Iterable[str] | None = None,
+    valid: PathLike | None = None,
+    valid_text: str | Iterable[str] | None = None,
+    words: PathLike | None = None,
+    encoding: str | None = None,
+    **options: Any,
+) -> LanguageModel:
+    """Train a language model on files and folders, or on `text` (a string, or lines).
+
+    With `output` the model is saved there and the run can be resumed. See `TrainOptions`.
+    """
+    if launch().rank:
+        from ownword.language.train import follow
+
+        return follow(options.get("device"))
+    sources = None if files is None else as_paths(files)
+    run = Run(TrainOptions, output, [*(sources or []), valid, words], **options)
+    with read_corpus(run, sources, text, valid, valid_text, words, encoding) as corpus:
+        from ownword.language.train import train
+
+        return train(run, corpus)
 
 
 def personalize(
     files: Files | None = None,
     output: PathLike | None = None,
     *,
+    text: str | Iterable[str] | None = None,
     base: PathLike | LanguageModel | None = None,
     profile: str | None = None,
+    author: str | None = None,
+    unclear: Any = "ask",
+    encoding: str | None = None,
     **options: Any,
 ) -> LanguageModel:
-    """Adapt a model to one person's writing, leaving out the words that `profile` has forgotten."""
-    from ownword.language.personal import personalize as personal  # its readers are slow to import
+    """Fine-tune a model on one person's writing, less the words that `profile` has forgotten."""
+    from ownword.language.personal.data import Writing, read_own_words  # slow to import
+    from ownword.text.authorship import Authorship
 
+    sources = None if files is None else as_paths(files)
+    authorship, run = Authorship(author, unclear), Run(Options, output, sources or [], **options)
     forgotten = Bans() if profile is None else Profile(profile).bans()
     if isinstance(base, LearningModel):
         forgotten |= base.profile.bans()
         base = base.base
-    return personal.personalize(files, output, base=base, leave_out=forgotten, **options)
+    start = base if isinstance(base, LanguageModel) else LanguageModel.load(base)
+    known = start.known_words().without(forgotten)
+    whole = read_own_words(sources, text, encoding, run.files, authorship)
+    writing = Writing.prepare(whole, known, forgotten, authorship)
+    from ownword.language.personal.train import train
+
+    return train(run, replace(start, lexicon=known), writing)
 
 
 def train_classifier(
@@ -122,19 +178,63 @@ def train_classifier(
     output: PathLike | None = None,
     *,
     base: PathLike | LanguageModel | None = None,
-    from_scratch: bool = False,
     **options: Any,
 ) -> Classifier:
-    """Learn from a table, a folder of recordings or (input, label) pairs, and return the model.
+    """Learn from a table, a folder of recordings or (input, label) pairs.
 
     Texts start from the language model `base`; by default the English one, if they are English.
-    `options` are the fields of `ClassifierOptions` and `ExampleOptions`, and those of `train`.
+    See `ClassifierOptions` and `ExampleOptions`.
     """
-    from ownword.encoder import train  # what it needs would slow every command's start
+    from ownword.classifier.data import dataset_of  # slow to import
 
-    require(not (base and from_scratch), "--base and --from-scratch exclude each other; choose one")
-    if base is not None and not isinstance(base, LanguageModel):
-        check_not_an_input(Path(output or ""), [Path(base)])
-        base = LanguageModel.load(base)
-    english = None if from_scratch else LanguageModel.load
-    return train.train_classifier(examples, output, base, english, **options)
+    reading = take_options(options, ExampleOptions)
+    run = Run(ClassifierOptions, output, [examples, base], **options)
+    found = read_examples(examples, **reading)
+    run.protect(example.input for example in found if isinstance(example.input, Path))
+    start = base if base is None or isinstance(base, LanguageModel) else LanguageModel.load(base)
+    data = dataset_of(found, run.options, start, LanguageModel.load)
+    from ownword.classifier.train import train
+
+    return train(run, data)
+
+
+def train_responder(
+    source: Pairs, target: PathLike | None = None, output: PathLike | None = None, **options: Any
+) -> Responder:
+    """Learn from two parallel files, a table or pairs. See `ResponderOptions` and `PairOptions`."""
+    reading = take_options(options, PairOptions)
+    run = Run(ResponderOptions, output, [source, target], **options)
+    require_extra("train", "sacrebleu")
+    pairs = read_pairs(source, target, **reading)
+    from ownword.responder.train import train
+
+    return train(run, pairs)
+
+
+def enroll(
+    recordings: Recordings,
+    output: PathLike | None = None,
+    *,
+    base: PathLike | Voice | None = None,
+    recogniser: PathLike | None = None,
+    **options: Any,
+) -> Voice:
+    """Adapt the recogniser, or the voice `base`, to some recordings. See `RowOptions`."""
+    require_extra("voice", "torch", "av", "jiwer", "whisper_normalizer")
+    reading = take_options(options, RowOptions)
+    run = Run(Options, output, [base], **options)
+    start = base if isinstance(base, Voice) else load_voice(base, recogniser=recogniser)
+    clips = find_clips(recordings, dated=True, **reading)
+    run.protect(file for clip in clips for file in (clip.audio, clip.text_file))
+    utterances = usable_utterances(clips)
+    preparing = time.monotonic()
+    start.base.prepare()
+    run.started += time.monotonic() - preparing  # or a slow download would leave no time to learn
+    from ownword.voice.train import train
+
+    return train(run, start, utterances)
+
+
+def take_options(options: dict[str, Any], kind: type) -> dict[str, Any]:
+    """Remove those that a TypedDict names."""
+    return {name: options.pop(name) for name in kind.__annotations__.keys() & options.keys()}

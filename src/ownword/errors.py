@@ -1,23 +1,111 @@
-"""The error for anything that a user can put right."""
+"""The error for anything that a user can put right, and how each front end words it.
 
-from collections.abc import Iterator
+The library names no command-line flag. It names options, in a `Template`. Python, the command
+and the page each spell those in their own way, and leave out a remedy that they cannot offer.
+"""
+
+import logging
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from importlib.util import find_spec
+from typing import Self
+
+# From an option's name and perhaps its value. It raises KeyError for one that the front end lacks.
+Spelling = Callable[[str, str | None], str]
+
+_FIELD = re.compile(r"\{([\w()]*)(?:=(\w+))?\}")
 
 
-class OwnwordError(Exception):
+def in_python(name: str, value: str | None) -> str:
+    if name.endswith("()"):
+        return f"`ownword.{name}`"
+    return f"`{name}={value if value == 'True' else repr(value)}`" if value else f"`{name}`"
+
+
+def without_options(name: str, value: str | None) -> str:
+    """For the page and the HTTP API."""
+    raise KeyError(name)
+
+
+class Template(str):
+    """Text that names an option, as `{top_k}` or `{force=True}`, or a command, as `{train()}`.
+
+    Each `{}` takes one of `values`, so a user's text is never searched for fields. As a string,
+    it is spelt for Python.
+    """
+
+    parts: tuple[object, ...]
+
+    def __new__(cls, text: str, *values: object) -> Self:
+        template = super().__new__(cls, _fill(in_python, text, *values))
+        template.parts = (text, *values)
+        return template
+
+    def __getnewargs__(self) -> tuple[object, ...]:  # type: ignore[override]
+        return self.parts
+
+
+def option(name: str) -> Template:
+    return Template("{" + name + "}")
+
+
+class Advice:
+    """A cause, and remedies of which any one will do. Log one, or raise an `OwnwordError`."""
+
+    def __init__(self, cause: str, *remedies: str) -> None:
+        self.cause, self.remedies = cause, remedies
+
+    def __str__(self) -> str:
+        return worded(self, in_python)
+
+    @property
+    def remedy(self) -> str:
+        return ", or ".join(self.remedies)
+
+
+class OwnwordError(Advice, Exception):
     """A problem with an input, an option or the computer. Its message names cause and remedy."""
 
 
-def require(condition: object, message: str) -> None:
-    """Raise `OwnwordError(message)` unless the condition holds."""
+def worded(message: object, spell: Spelling) -> str:
+    """An error, a log record or any other message, for the front end that spells options so."""
+    if isinstance(message, logging.LogRecord):
+        text, values = worded(message.msg, spell), message.args or ()
+        return text % tuple(worded(value, spell) for value in values) if values else text
+    if not isinstance(message, Advice):
+        return _spelt(message, spell) or str(message)
+    offered = ", or ".join(filter(None, (_spelt(each, spell) for each in message.remedies)))
+    return "; ".join(filter(None, [worded(message.cause, spell), offered]))
+
+
+def _spelt(text: object, spell: Spelling) -> str | None:
+    try:
+        return _fill(spell, "{}", text)
+    except KeyError:
+        return None
+
+
+def _fill(spell: Spelling, text: object, *values: object) -> str:
+    filled = (_fill(spell, *v.parts) if isinstance(v, Template) else str(v) for v in values)
+    return _FIELD.sub(
+        lambda field: spell(field[1], field[2]) if field[1] else next(filled), str(text)
+    )
+
+
+def require(condition: object, cause: str, *remedies: str) -> None:
+    """Raise an `OwnwordError` unless the condition holds."""
     if not condition:
-        raise OwnwordError(message)
+        raise OwnwordError(cause, *remedies)
 
 
-def flag_of(option: str) -> str:
-    """A keyword argument as the command line spells it."""
-    return "--" + option.replace("_", "-")
+def require_known(given: Iterable[str], known: Collection[str]) -> None:
+    """Refuse a keyword argument that is not among the known options."""
+    for name in given:
+        if name not in known:
+            choices = get_close_matches(name, known, n=1) or sorted(known)
+            raise OwnwordError(f"there is no option {name!r}", f"try {', '.join(choices)}")
 
 
 def require_extra(extra: str, *modules: str) -> None:
@@ -25,8 +113,9 @@ def require_extra(extra: str, *modules: str) -> None:
     for module in modules:
         require(
             find_spec(module),
-            f"{module} is not installed; add the '{extra}' extra by running this in ownword's "
-            f'folder: pip install ".[{extra}]"',
+            f"{module} is not installed",
+            f"add the '{extra}' extra by running this in ownword's folder: "
+            f'pip install ".[{extra}]"',
         )
 
 
@@ -36,4 +125,4 @@ def explained(action: str, remedy: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise OwnwordError(f"cannot {action}: {error.strerror or error}; {remedy}") from error
+        raise OwnwordError(f"cannot {action}: {error.strerror or error}", remedy) from error

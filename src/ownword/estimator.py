@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ownword.api import train_classifier
+from ownword.classifier.examples import label_of
 from ownword.errors import require_extra
-from ownword.inputs.examples import label_of
-from ownword.networks.settings import CellKind, Pooling
+from ownword.networks.config import CellKind, Pooling
 
 require_extra("sklearn", "sklearn")
 

@@ -52,7 +52,8 @@ class ModelFile:
     @classmethod
     def read(cls, path: Path, *kinds: str) -> Self:
         damaged = (
-            f"{path} is not an ownword model, or is cut short or damaged; copy or train it again"
+            f"{path} is not an ownword model, or is cut short or damaged",
+            "copy or train it again",
         )
         try:
             with explained(f"read {path}", "give the path of a model file"):
@@ -63,26 +64,28 @@ class ModelFile:
                     require(
                         version <= FORMAT_VERSION,
                         f"{path} has format version {version}, and this ownword reads up to "
-                        f"{FORMAT_VERSION}; upgrade ownword",
+                        f"{FORMAT_VERSION}",
+                        "upgrade ownword",
                     )
                     names = file.keys()
                     size = sum(math.prod(file.get_slice(name).get_shape()) for name in names)
                     require(
                         size <= MOST_WEIGHTS or kinds == ("checkpoint",),
-                        f"{path} would unpack to over 8 GB; use a smaller model",
+                        f"{path} would unpack to over 8 GB",
+                        "use a smaller model",
                     )
                     arrays = {name: file.get_tensor(name) for name in names}
-            require(header["crc32"] == _checksum(header["content"], arrays), damaged)
+            require(header["crc32"] == _checksum(header["content"], arrays), *damaged)
             content = json.loads(header["content"])
             kind = content["kind"]
-            require(kind in kinds, f"{path} is a {kind}; give a {' or '.join(kinds)} file")
+            require(kind in kinds, f"{path} is a {kind}", f"give a {' or '.join(kinds)} file")
             graphs = {
                 name: Graph(arrays.pop(_GRAPH_PREFIX + name).tobytes(), needs)
                 for name, needs in content["graphs"].items()
             }
             return cls(kind, content["description"], arrays, graphs, version)
         except _DAMAGE as error:
-            raise OwnwordError(damaged) from error
+            raise OwnwordError(*damaged) from error
 
 
 def kind_of(path: Path) -> str | None:
@@ -94,8 +97,8 @@ def kind_of(path: Path) -> str | None:
         return None
 
 
-def halved(weights: Arrays) -> Arrays:
-    """In float16, which halves a file and rounds far less than running in int8 does."""
+def to_float16(weights: Arrays) -> Arrays:
+    """It halves a file and rounds far less than running in int8 does."""
     most = np.finfo(np.float16).max  # only a diverging run gets there
     return {name: weight.clip(-most, most).astype(np.float16) for name, weight in weights.items()}
 

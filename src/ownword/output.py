@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, Literal
 
-from ownword.errors import explained, require
+from ownword.errors import Template, explained, require
 
 NO_ROOM = "free some space or choose another path"
 DRAFTS = ".ownword-*.tmp"  # what a write that was killed leaves behind
@@ -18,14 +18,18 @@ _WAITS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)  # seconds
 def check_writable(path: Path, *, replace: bool) -> None:
     """Fail now, rather than after the work, if `path` cannot or may not be written."""
     with explained(f"write {path}", "choose a writable folder that exists and has room"):
-        require(path.is_file() or not path.exists(), f"{path} is not a file; give a file name")
+        require(path.is_file() or not path.exists(), f"{path} is not a file", "give a file name")
         check_absent(path, unless=replace)
         with _draft_beside(path.resolve(), b"\0"):
             pass
 
 
 def check_absent(path: Path, *, unless: bool) -> None:
-    require(unless or not path.exists(), f"{path} already exists; pass --force to replace it")
+    require(
+        unless or not path.exists(),
+        f"{path} already exists",
+        Template("pass {force=True} to replace it"),
+    )
 
 
 def create_privately(path: Path, mode: Literal["xb", "wb"]) -> BinaryIO:
@@ -34,7 +38,9 @@ def create_privately(path: Path, mode: Literal["xb", "wb"]) -> BinaryIO:
 
 
 def check_not_an_input(path: Path, inputs: Iterable[Path]) -> None:
-    require(path.resolve() not in map(Path.resolve, inputs), f"{path} is an input; save elsewhere")
+    require(
+        path.resolve() not in map(Path.resolve, inputs), f"{path} is an input", "save elsewhere"
+    )
 
 
 def make_private_folder(folder: Path) -> None:

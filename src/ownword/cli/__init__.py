@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 from traceback import extract_tb
 
-from ownword import OwnwordError
 from ownword.cli.arguments import parse
 from ownword.cli.output import NoteHandler, flush, note
+from ownword.errors import OwnwordError, Spelling, in_python, worded
 
 _MISTAKE, _INTERRUPTED = 2, 130
 
@@ -17,15 +17,17 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a Windows pipe would default to a code page
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    log = logging.getLogger("ownword")
-    log.setLevel(logging.INFO)
-    log.addHandler(NoteHandler())
+    spell: Spelling = in_python
     try:
         arguments = parse(sys.argv[1:] or ["--help"])
+        spell = arguments.pop("parser").spell
+        log = logging.getLogger("ownword")
+        log.setLevel(logging.INFO)
+        log.addHandler(NoteHandler(spell))
         arguments.pop("command")(**arguments)
         flush()
     except OwnwordError as error:
-        _refuse(str(error))
+        _refuse(worded(error, spell))
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
     except OSError as error:  # files explain their own failures, which leaves the system's

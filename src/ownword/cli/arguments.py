@@ -6,12 +6,16 @@ from pathlib import Path
 from typing import Any, NoReturn, get_args
 
 import ownword
-from ownword.cli.commands import judging, sequences, serving, speech, words
-from ownword.inputs.text import paths_matching
-from ownword.inputs.tokenizers import TokenKind
+from ownword.classifier.config import ClassifierOptions
+from ownword.cli.commands import evaluation, language, sequences, serving, speech, training
+from ownword.language.config import TrainOptions
 from ownword.language.embedding import POOLINGS
-from ownword.networks.settings import CellKind, Pooling
+from ownword.networks.config import CellKind, Pooling
+from ownword.responder.config import ResponderOptions
 from ownword.runtime.session import Precision
+from ownword.text.files import paths_matching
+from ownword.text.tokenizers import TokenKind
+from ownword.training.options import NetworkOptions
 
 
 class _Parser(ArgumentParser):
@@ -21,9 +25,33 @@ class _Parser(ArgumentParser):
     def flag(self, name: str, help: str, **options: Any) -> None:
         self.add_argument(name, action="store_true", help=help, **options)
 
+    def spell(self, name: str, value: str | None) -> str:
+        """An option as this command takes it. So no message advises a flag that it would refuse."""
+        if name.endswith("()"):
+            return f"`ownword {name[:-2]}`"
+        for action in self._actions:
+            if action.dest == name and (flags := action.option_strings):
+                flag = next((each for each in flags if each.startswith("--")), flags[0])
+                if action.nargs != 0:
+                    return f"{flag} {value}" if value else flag
+                if value in (None, str(action.const)):
+                    return flag
+        raise KeyError(name)
+
 
 def parse(arguments: list[str]) -> dict[str, Any]:
-    """The function to call, under "command", and its keyword arguments."""
+    """The function to call, under "command", its "parser", and its keyword arguments."""
+    parsed, extra = build_parsers()[0].parse_known_args(arguments)
+    if extra:
+        hint = "" if extra[0].startswith("-") else " (put text with spaces in quotes)"
+        parsed.parser.error(f"unexpected {' '.join(extra)}{hint}")
+    if "files" in parsed:
+        parsed.files = [match for name in parsed.files for match in paths_matching(name)]
+    return vars(parsed)
+
+
+def build_parsers() -> tuple[_Parser, dict[str, _Parser]]:
+    """The whole one, and each command's."""
     about = "Learn one person's words and voice, and train language models, on your own computer."
     parser = _Parser(prog="ownword", description=about)
     parser.add_argument("--version", action="version", version=ownword.__version__)
@@ -32,46 +60,36 @@ def parse(arguments: list[str]) -> dict[str, Any]:
     def command(function: Callable[..., None], *parts: Callable[[_Parser], None]) -> None:
         about = function.__doc__
         choice = choices.add_parser(
-            _name_of(function),
+            function.__name__.replace("_", "-"),
             help=about,
             description=about,
             argument_default=SUPPRESS,
             allow_abbrev=False,
         )
-        choice.set_defaults(command=function)
+        choice.set_defaults(command=function, parser=choice)
         for add_arguments in parts:
             add_arguments(choice)
 
     command(serving.serve, _serving, _recogniser)
-    command(words.suggest, _typing, _model, _profile, _json)
-    command(words.personalize, _files, _personalizing, _authorship, _device, _force, _json)
-    command(words.learn, _learning, _own_profile, _authorship, _encoding)
-    command(words.forget, _forgetting, _own_profile)
+    command(language.suggest, _typing, _model, _profile, _json)
+    command(training.personalize, _files, _personalizing, _authorship, _force, _json)
+    command(language.learn, _learning, _own_profile, _authorship, _encoding)
+    command(language.forget, _forgetting, _own_profile)
     command(speech.transcribe, _transcribing, _steering, _profile, _recogniser, _json)
     command(speech.phrases)
-    command(speech.enroll, _enrolling, _rows, _recogniser, _device, _force, _json)
-    command(words.train, _files, _training, _overrides, _force, _json)
-    command(words.generate, _model, _decoding, _json)
-    command(words.score, _files, _model, _json)
+    command(training.enroll, _enrolling, _rows, _table, _recogniser, _force, _json)
+    command(training.train, _files, _training, _overrides, _force, _json)
+    command(language.generate, _model, _decoding, _json)
+    command(language.score, _files, _model, _json)
     command(sequences.embed, _files, _embedding, _model, _force, _json)
-    command(sequences.train_classifier, _labelled, _label_columns, _table, _rows, _force, _json)
+    command(training.train_classifier, _labelled, _label_columns, _table, _rows, _force, _json)
     command(sequences.classify, _classifying, _threshold, _json)
-    command(sequences.train_responder, _paired, _pair_columns, _table, _force, _json)
+    command(training.train_responder, _paired, _pair_columns, _table, _force, _json)
     command(sequences.respond, _responding, _search, _json)
-    command(judging.evaluate, _files, _model, _evaluation, _json)
-    command(judging.info, _description, _force, _json)
-    command(words.demo, _demonstration, _force)
-    parsed, extra = parser.parse_known_args(arguments)
-    if extra:
-        hint = "" if extra[0].startswith("-") else " (put text with spaces in quotes)"
-        choices.choices[_name_of(parsed.command)].error(f"unexpected {' '.join(extra)}{hint}")
-    if "files" in parsed:
-        parsed.files = [match for name in parsed.files for match in paths_matching(name)]
-    return vars(parsed)
-
-
-def _name_of(command: Callable[..., None]) -> str:
-    return command.__name__.replace("_", "-")
+    command(evaluation.evaluate, _files, _model, _evaluation, _json)
+    command(evaluation.info, _description, _force, _json)
+    command(training.demo, _demonstration, _force)
+    return parser, choices.choices
 
 
 def _files(parser: _Parser) -> None:
@@ -137,11 +155,9 @@ def _typing(parser: _Parser) -> None:
 
 def _personalizing(parser: _Parser) -> None:
     add = parser.add_argument
-    add("-o", "--output", type=Path, metavar="MODEL", help="(default: FILE's name with .ownword)")
+    _run(parser, "1, and more for a long text")
     add("--base", type=Path, metavar="MODEL", help="start from this (default: the English model)")
     add("--profile", metavar="NAME", help="leave out the words that it has forgotten")
-    add("--minutes", type=float, metavar="M", help="the most to take (default: 1, more if long)")
-    add("--seed", type=int, metavar="S", help="for the order of training")
 
 
 def _authorship(parser: _Parser) -> None:
@@ -179,11 +195,8 @@ def _enrolling(parser: _Parser) -> None:
     add = parser.add_argument
     about = "a folder with a metadata.csv, or with a .txt beside each recording"
     add("recordings", type=Path, metavar="RECORDINGS", help=about)
-    add("-o", "--output", type=Path, metavar="VOICE", help="(default: its name with .ownword)")
+    _run(parser, "to suit the clips")
     add("--base", type=Path, metavar="VOICE", help="start from this, such as a group's voice")
-    add("--minutes", type=float, metavar="M", help="the most to take (default: to suit the clips)")
-    add("--seed", type=int, metavar="S", help="without --minutes, makes the run repeatable")
-    parser.flag("--resume", "continue an interrupted run")
 
 
 def _rows(parser: _Parser) -> None:
@@ -212,7 +225,7 @@ def _keystrokes(parser: _Parser) -> None:
 
 def _training(parser: _Parser) -> None:
     add = parser.add_argument
-    _run(parser, minutes=2)
+    _network(parser, TrainOptions)
     add("--valid", type=Path, metavar="FILE", help="validate on this, not on a held-out 5%%")
     add("--words", type=Path, metavar="FILE", help="the words to suggest (default: the text's)")
     layout = parser.add_mutually_exclusive_group()
@@ -222,21 +235,22 @@ def _training(parser: _Parser) -> None:
         )
 
 
-def _run(parser: _Parser, minutes: float) -> None:
+def _run(parser: _Parser, minutes: str) -> None:
     add = parser.add_argument
     add("-o", "--output", type=Path, metavar="MODEL", help="(default: the input's name, .ownword)")
-    add("--cell", choices=get_args(CellKind), help="(default: lstm)")
-    add("--tokens", choices=get_args(TokenKind), help="(default: subword)")
     add("--minutes", type=float, metavar="M", help=f"the most to take in all (default: {minutes})")
-    add("--epochs", type=int, metavar="N", help="make this many passes, however long they take")
-    add("--seed", type=int, metavar="S", help="with --epochs, makes the run repeatable")
+    add("--seed", type=int, metavar="S", help="makes a run repeatable, unless the clock ends it")
     parser.flag("--resume", "continue an interrupted run")
-    _device(parser)
-
-
-def _device(parser: _Parser) -> None:
     about = "cpu, cuda, or one GPU such as cuda:1 (default: a GPU if there is one)"
-    parser.add_argument("--device", metavar="NAME", help=about)
+    add("--device", metavar="NAME", help=about)
+
+
+def _network(parser: _Parser, defaults: type[NetworkOptions]) -> None:
+    add = parser.add_argument
+    _run(parser, f"{defaults.minutes:g}")
+    add("--epochs", type=int, metavar="N", help="make this many passes, however long they take")
+    add("--cell", choices=get_args(CellKind), help="the recurrent cell (default: lstm)")
+    add("--tokens", choices=get_args(TokenKind), help="what a text is cut into (default: subword)")
 
 
 def _shared_overrides(parser: _Parser) -> Callable[..., object]:
@@ -286,7 +300,7 @@ def _labelled(parser: _Parser) -> None:
     add = parser.add_argument
     about = "with text and label, or file_name and label; or a folder of recordings for each label"
     add("examples", type=Path, metavar="TABLE", help=about)
-    _run(parser, minutes=3)
+    _network(parser, ClassifierOptions)
     add(
         "--base", type=Path, metavar="MODEL", help="start from this (default: English, if it suits)"
     )
@@ -315,7 +329,7 @@ def _paired(parser: _Parser) -> None:
     add = parser.add_argument
     add("source", type=Path, metavar="SOURCE", help="a request on each line, or a table of pairs")
     add("target", type=Path, nargs="?", default=None, metavar="TARGET", help="their replies")
-    _run(parser, minutes=10)
+    _network(parser, ResponderOptions)
     _shared_overrides(parser)("--layers", type=int, metavar="N", help="of encoder and of decoder")
 
 

@@ -7,7 +7,7 @@ import os
 import sys
 from typing import Any, NoReturn
 
-from ownword import OwnwordError
+from ownword.errors import OwnwordError, Spelling, worded
 
 _PIPE_CLOSED = 141
 # A model trained on logs can write escape sequences, which a terminal would obey.
@@ -32,7 +32,7 @@ def _stop_writing(error: OSError) -> NoReturn:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit would flush again
     if error.errno in (errno.EPIPE, errno.EINVAL):  # the second is how Windows says it
         sys.exit(_PIPE_CLOSED)
-    raise OwnwordError(f"cannot write the output: {error.strerror}; send it elsewhere") from error
+    raise OwnwordError(f"cannot write the output: {error.strerror}", "send it elsewhere") from error
 
 
 def show_json(value: Any) -> None:
@@ -52,7 +52,7 @@ def note(text: str) -> None:
 def report_failures(failures: list[OwnwordError]) -> None:
     """Of inputs that were passed over, so that one bad file does not cost the rest."""
     for failure in failures[:-1]:
-        note(f"ownword: {failure}")
+        logging.getLogger(__name__).error("ownword: %s", failure)
     if failures:
         raise failures[-1]
 
@@ -60,5 +60,9 @@ def report_failures(failures: list[OwnwordError]) -> None:
 class NoteHandler(logging.Handler):
     """Looks `sys.stderr` up each time, so that notes appear above a live progress bar."""
 
+    def __init__(self, spell: Spelling) -> None:
+        super().__init__()
+        self._spell = spell
+
     def emit(self, record: logging.LogRecord) -> None:
-        note(record.getMessage())
+        note(worded(record, self._spell))

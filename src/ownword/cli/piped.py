@@ -7,10 +7,9 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from ownword.audio.files import is_recording
 from ownword.errors import OwnwordError
-from ownword.inputs.audio import is_recording
-from ownword.inputs.spreadsheets import SUFFIXES
-from ownword.inputs.text import (
+from ownword.text.files import (
     LONGEST_EXAMPLE,
     STANDARD_INPUT,
     check_lengths,
@@ -18,6 +17,7 @@ from ownword.inputs.text import (
     read_parts,
     suffix_of,
 )
+from ownword.text.spreadsheets import SUFFIXES
 
 _TEXT_SUFFIXES = {".txt", ".md", ".docx", ".doc", ".rtf", ".pdf", ".odt", ".eml", ".zip", *SUFFIXES}
 
@@ -41,7 +41,7 @@ def piped_lines(encoding: str | None = None) -> Iterator[list[str]]:
         try:
             yield [raw.decode("utf-8-sig").rstrip("\r\n")]
         except UnicodeError as error:
-            raise OwnwordError("the input is not UTF-8; give it as a file, with <") from error
+            raise OwnwordError("the input is not UTF-8", "give it as a file, with <") from error
 
 
 def in_batches(texts: Iterator[str], size: int = 4096) -> Iterator[list[str]]:

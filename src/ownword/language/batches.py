@@ -6,16 +6,16 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ownword.inputs.corpus import Layout
-from ownword.inputs.tokenfile import Tokens
-from ownword.inputs.tokenizers import END, Ids
+from ownword.text.corpus import Layout
+from ownword.text.tokenfile import Tokens
+from ownword.text.tokenizers import END, Ids
 
 SECTION = 1 << 22  # tokens in memory at a time
 _PIECES = 256  # of a long text, from all over it, in each section
 _LONGEST_LINE = 2048  # tokens to look through, for a line's end at which to cut a piece
 
 
-class Batches:
+class BpttBatches:
     """Lays a section of the text out in `batch` columns and reads down them, `unroll` at a time.
 
     Separate lines are shuffled and laid end to end, so no arithmetic goes on padding. A window

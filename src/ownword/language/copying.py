@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 
-from ownword.inputs.tokenizers import Ids
 from ownword.language.model import LanguageModel
+from ownword.text.tokenizers import Ids, Tokenizer
 
 STRETCH = 40  # characters: about seven words, which seldom recur by chance
-SECONDS_A_TOKEN = 2e-7  # of the text to search
 _PIECES = 100
 
 
@@ -17,8 +16,17 @@ def copied_share(model: LanguageModel, seen: Iterable[Ids]) -> float:
     for sample in model.generate(n=count, max_tokens=5 * STRETCH, seed=0):
         ends = range(STRETCH, min(len(sample), 5 * STRETCH) + 1, STRETCH)
         pieces += [sample[end - STRETCH : end] for end in ends] or [f"\n{sample}\n"]
-    new = pieces = pieces[:_PIECES]
+    pieces = pieces[:_PIECES]
+    return 1 - len(_absent(pieces, model.tokenizer, seen)) / len(pieces)
+
+
+def rehearse_search(tokenizer: Tokenizer, ids: Ids) -> None:
+    """As much work as `copied_share` may spend on these tokens."""
+    _absent([tokenizer.decode(ids[:STRETCH].tolist())[:STRETCH][::-1]] * _PIECES, tokenizer, [ids])
+
+
+def _absent(pieces: list[str], tokenizer: Tokenizer, seen: Iterable[Ids]) -> list[str]:
     for ids in seen:
-        text = "\n" + model.tokenizer.decode(ids.tolist())
-        new = [piece for piece in new if piece not in text]
-    return 1 - len(new) / len(pieces)
+        text = "\n" + tokenizer.decode(ids.tolist())
+        pieces = [piece for piece in pieces if piece not in text]
+    return pieces

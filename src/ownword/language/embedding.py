@@ -7,14 +7,14 @@ from typing import Literal, get_args
 import numpy as np
 
 from ownword.errors import require
-from ownword.inputs.sentences import each_line
-from ownword.inputs.text import one_line
-from ownword.inputs.tokenizers import END, Tokenizer
 from ownword.modelfile import Arrays, Graph
-from ownword.networks.settings import Architecture, Pooling
+from ownword.networks.config import Architecture, Pooling
 from ownword.runtime.sequences import Sequences, each_reduced
 from ownword.runtime.session import open_session
 from ownword.runtime.stepper import Floats, Indices
+from ownword.text.files import one_line
+from ownword.text.sentences import each_line
+from ownword.text.tokenizers import END, Tokenizer
 
 TextPooling = Literal["weighted", Pooling]
 POOLINGS = get_args(TextPooling)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ownword.inputs.corpus import Layout
-from ownword.inputs.text import as_lines, check_lengths, lines_of
-from ownword.inputs.tokenizers import END, Ids, Tokenizer
 from ownword.runtime.scoring import token_log_probs
 from ownword.runtime.stepper import Floats, Indices, Stepper
+from ownword.text.corpus import Layout
+from ownword.text.files import as_lines, check_lengths, lines_of
+from ownword.text.tokenizers import END, Ids, Tokenizer
 
 # A long stream is read in stretches side by side. Each first reads the end of the one before.
 _MOST_STRETCHES, _SHORTEST_STRETCH, _LEAD_IN = 64, 1024, 128

@@ -6,11 +6,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack, overload
 
-from ownword.errors import OwnwordError, require
-from ownword.inputs.corpus import Layout, arrange
-from ownword.inputs.decoding import clean
-from ownword.inputs.text import Files, PathLike, check_lengths, gather, lines_of
-from ownword.inputs.tokenizers import END, Tokenizer
+import msgspec
+
+from ownword.errors import OwnwordError, Template, require
 from ownword.language.embedding import Embedder, TextPooling, states_graph
 from ownword.language.evaluation import Evaluation, evaluate, score_lines
 from ownword.language.prediction.cursor import Suggestion
@@ -20,18 +18,21 @@ from ownword.language.prediction.network import Network
 from ownword.language.prediction.session import Session
 from ownword.language.prompt import Prompt
 from ownword.language.report import PersonalReport, TrainingReport
+from ownword.model import Model
 from ownword.modelfile import FORMAT_VERSION, Arrays, Graph, ModelFile, nested, under
-from ownword.networks.settings import Architecture
+from ownword.networks.config import Architecture
 from ownword.runtime.decoding import Decoder
 from ownword.runtime.sampling import Decoding, Sampler
 from ownword.runtime.session import Precision
 from ownword.runtime.stepper import Floats, Stepper
-from ownword.training.saved import Saved
-from ownword.training.settings import Check
+from ownword.text.corpus import Layout, arrange
+from ownword.text.encoding import clean
+from ownword.text.files import Files, PathLike, check_lengths, gather, lines_of
+from ownword.text.tokenizers import END, Tokenizer
 
-KIND = "language model"
 ENGLISH = Path(__file__).with_name("english.ownword")
 _LEXICON = "lexicon/"
+_NARROW_BEAM = Template("{beam} must be at least the number of samples")
 _SAMPLES_AT_ONCE = 256
 _WORTH_SPREADING = 10_000_000  # weights; for fewer, waking other cores costs more than it saves
 
@@ -47,8 +48,8 @@ class DecodingOptions(TypedDict, total=False):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LanguageModel(Saved):
-    """Using a model never changes it, so threads can share one."""
+class LanguageModel(Model):
+    kind = "language model"
 
     architecture: Architecture
     tokenizer: Tokenizer
@@ -59,7 +60,7 @@ class LanguageModel(Saved):
     precision: Precision = "int8"
     lexicon: Lexicon | None = None
     personal: PersonalReport | None = None
-    format_version: int = FORMAT_VERSION  # of the file that it came from
+    format_version: int = FORMAT_VERSION
 
     def suggest(self, text: str, k: int = 5) -> list[str]:
         """The likeliest whole words, to finish the one being typed or to come next."""
@@ -91,7 +92,7 @@ class LanguageModel(Saved):
 
     def known_words(self) -> Lexicon:
         if not self.lexicon:
-            raise OwnwordError("this model has no list of words to suggest; train it again")
+            raise OwnwordError("this model has no list of words to suggest", "train it again")
         return self.lexicon
 
     @overload
@@ -104,10 +105,10 @@ class LanguageModel(Saved):
         self, prompt: str = "", *, n: int | None = None, **options: Unpack[DecodingOptions]
     ) -> str | list[str]:
         """The prompt and its continuation; with `n`, a list of that many."""
-        decoding = Decoding(**options)
+        decoding = Decoding.checked(options)
         count = 1 if n is None else n
         require(count >= 1, "the number of samples must be at least 1")
-        require(count <= (decoding.beam or count), "--beam must be at least the number of samples")
+        require(count <= (decoding.beam or count), _NARROW_BEAM)
         start = self._read(prompt)
         length = decoding.max_tokens + start.is_open
         sequences: list[list[int]] = []
@@ -126,7 +127,7 @@ class LanguageModel(Saved):
 
     def stream(self, prompt: str = "", **options: Unpack[DecodingOptions]) -> Iterator[str]:
         """What `generate` returns, piece by piece as it is written, in constant memory."""
-        decoding = Decoding(**options)
+        decoding = Decoding.checked(options)
         if decoding.beam:  # nothing is certain until the search ends
             return iter([self.generate(prompt, **options)])
         start = self._read(prompt)
@@ -179,12 +180,9 @@ class LanguageModel(Saved):
         lines = lines_of(gather(files, text, encoding))
         return count_keystrokes(self.session().suggest, lines, key_errors)
 
-    def info(self) -> dict[str, Any]:
+    def _details(self) -> dict[str, Any]:
         return {
-            "kind": KIND,
-            "format_version": self.format_version,
             **asdict(self.architecture),
-            "parameters": sum(weight.size for weight in self.weights.values()),
             "tokens": self.tokenizer.kind,
             "layout": self.layout,
             "words": len(self.lexicon.forms_of) if self.lexicon else 0,
@@ -203,12 +201,12 @@ class LanguageModel(Saved):
             "personal": self.personal and asdict(self.personal),
         }
         arrays = self.weights | nested(_LEXICON, word_arrays)
-        return ModelFile(KIND, description, arrays, self.graphs)
+        return ModelFile(self.kind, description, arrays, self.graphs)
 
     @classmethod
     def load(cls, path: PathLike | None = None, precision: Precision = "int8") -> Self:
         return cls.from_file(
-            ModelFile.read(ENGLISH if path is None else Path(path), KIND), precision
+            ModelFile.read(ENGLISH if path is None else Path(path), cls.kind), precision
         )
 
     @classmethod
@@ -221,18 +219,15 @@ class LanguageModel(Saved):
             saved["layout"],
             {name: array for name, array in file.weights.items() if not name.startswith(_LEXICON)},
             file.graphs,
-            saved["training"] and TrainingReport.from_json(saved["training"]),
+            msgspec.convert(saved["training"], TrainingReport | None),
             precision,
             words and Lexicon.from_saved(words, under(_LEXICON, file.weights)),
-            personal and PersonalReport.from_json(personal),
+            msgspec.convert(personal, PersonalReport | None),
             file.version,
         )
 
     def __repr__(self) -> str:
         return f"<LanguageModel: {self.architecture}, {self.tokenizer.kind}, {self.layout}>"
-
-    def _history(self) -> list[Check]:
-        return self.training.history if self.training else []
 
     def _read(self, prompt: str) -> Prompt:
         check_lengths([prompt := clean(prompt)])

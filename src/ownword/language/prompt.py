@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ownword.inputs.tokenizers import END, Tokenizer
 from ownword.runtime.decoding import Opening
 from ownword.runtime.stepper import Stepper
+from ownword.text.tokenizers import END, Tokenizer
 
 
 class Prompt:

@@ -1,35 +1,26 @@
 """What a model remembers about its training."""
 
 from dataclasses import dataclass
-from typing import Any, Self
 
 from ownword.language.evaluation import Evaluation
-from ownword.training.settings import Check, with_history
+from ownword.training.report import Report
 
 _FEWEST_RELIABLE = 5000  # held-out characters
 _FEWEST_RELIABLE_WORDS = 500
 
 
 @dataclass(frozen=True)
-class TrainingReport:
-    finished: bool  # False after Ctrl-C
-    seconds: float
+class TrainingReport(Report):
     epochs: float
     train_tokens: int
     precision: str
-    seed: int
     held_out: bool  # False if the text was too short to spare any for `validation`
     validation: Evaluation
     copied: float  # the share of sampled text that stands verbatim in the training text
-    history: list[Check]
 
     @property
     def is_reliable(self) -> bool:
         return self.held_out and self.validation.characters >= _FEWEST_RELIABLE
-
-    @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> Self:
-        return cls(**with_history(saved | {"validation": Evaluation(**saved["validation"])}))
 
 
 @dataclass(frozen=True)
@@ -38,6 +29,10 @@ class Figures:
 
     keystroke_savings: float  # percent
     bits_per_char: float
+
+    def is_no_worse_than(self, other: "Figures") -> bool:
+        saves_as_much = self.keystroke_savings >= other.keystroke_savings
+        return saves_as_much and self.bits_per_char <= other.bits_per_char
 
 
 @dataclass(frozen=True)
@@ -51,9 +46,3 @@ class PersonalReport:
     @property
     def is_reliable(self) -> bool:
         return self.held_out_words >= _FEWEST_RELIABLE_WORDS
-
-    @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> Self:
-        parts = dict(saved)
-        parts["before"], parts["after"] = Figures(**saved["before"]), Figures(**saved["after"])
-        return cls(**parts)

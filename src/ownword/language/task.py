@@ -1,6 +1,6 @@
-"""Predicting the next token, as a task for the training loop."""
+"""Predicting the next token, by truncated backpropagation through time."""
 
-from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -8,66 +8,78 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from ownword.errors import require
-from ownword.inputs.tokenizers import END
-from ownword.language.batches import Batches
+from ownword.language.batches import BpttBatches
 from ownword.language.embedding import states_graph
-from ownword.modelfile import Arrays, Graph
+from ownword.language.model import LanguageModel
+from ownword.modelfile import Arrays, Graph, to_float16
 from ownword.networks.language import LanguageNetwork
 from ownword.networks.softmax import SampledSoftmax
 from ownword.runtime.quantize import ANY, BOUNDED
 from ownword.runtime.stepper import OUTPUTS
+from ownword.text.tokenizers import END
+from ownword.training.distributed import SINGLE_PROCESS, Group
 from ownword.training.export import export
-from ownword.training.loop import Task, hopeless_among
-from ownword.training.team import ALONE, Team
-
-Judge = Callable[[Arrays], tuple[float, str]]  # as `validate` is called
+from ownword.training.report import Report
+from ownword.training.schedule import TrainerConfig
+from ownword.training.trainer import Task, divergence_threshold
 
 # A saved model starts from the zero state and a newline, so training must show it that start.
 # Between separate lines nothing is lost by it; a stream gives up its context only now and then.
 _RESTART_CHANCE = {"lines": 1.0, "stream": 0.1}
 
 
-class NextToken(Task):
+class LanguageTask(Task[LanguageModel]):
     network: LanguageNetwork
 
     def __init__(
         self,
         network: LanguageNetwork,
-        batches: Batches,
+        untrained: LanguageModel,
+        batches: BpttBatches,
         softmax: SampledSoftmax,
-        judge: Judge,
-        team: Team = ALONE,
+        config: TrainerConfig,
+        valid: str,
+        group: Group = SINGLE_PROCESS,
     ) -> None:
+        """The graphs of `untrained` hold no weights, so they serve each check and the result."""
         super().__init__()
         require(
-            batches.batch >= team.size,
-            f"a batch of {batches.batch} is too few to share; use fewer processes",
+            batches.batch >= group.size,
+            f"a batch of {batches.batch} is too few to share",
+            "use fewer processes",
         )
         self.network, self.title = network, str(network.architecture)
-        self.softmax, self.batches, self.judge, self.team = softmax, batches, judge, team
+        self.untrained, self.batches, self.softmax = untrained, batches, softmax
+        self.config, self.valid, self.group = config, valid, group
         self.state: Tensor = nn.Buffer(self.network.initial_state(batches.batch))
-        self.hopeless_loss = hopeless_among(network.architecture.vocabulary)
+        self.divergence_loss = divergence_threshold(network.architecture.vocabulary)
 
-    def matrices(self) -> list[Tensor]:
-        layers = [*self.network.layers.parameters(), *self.network.projection.parameters()]
-        return [weight for weight in layers if weight.ndim == 2]
+    def hidden_layers(self) -> list[nn.Module]:
+        return [self.network.layers, self.network.projection]
 
     def forward(self, step: int) -> Tensor:
-        """Each process of a team learns from its own columns of the leader's window."""
-        team, batch = self.team, self.batches.batch
-        window, own = team.leaders(torch.as_tensor(self.batches[step])), team.share_of(batch)
-        lucky = torch.rand(batch) < _RESTART_CHANCE[self.batches.layout]
-        before = self.state * ~((window[0] == END) & lucky)[:, None]
+        """Each process of a group learns from its own columns of rank 0's window."""
+        group, batch = self.group, self.batches.batch
+        window, own = group.broadcast(torch.as_tensor(self.batches[step])), group.shard(batch)
+        restarts = torch.rand(batch) < _RESTART_CHANCE[self.batches.layout]
+        before = self.state * ~((window[0] == END) & restarts)[:, None]
         inputs, targets = window[:-1, own], window[1:, own]  # (time, batch)
         features, after = self.network(inputs, before[:, :, own])
-        # The state goes on; the gradient stops here. The leader's checkpoint needs all of it.
+        # The state goes on; the gradient stops here. The checkpoint needs all of it.
         self.state.zero_()[:, :, own] = after.detach()
-        team.summed(self.state)
+        group.all_reduce(self.state)
         loss: Tensor = self.softmax(features.flatten(0, 1), self.network.output, targets.flatten())
-        return loss * (inputs.shape[1] * team.size / batch)  # shares may differ by a column
+        return loss * (inputs.shape[1] * group.size / batch)  # shares may differ by a column
 
     def validate(self, weights: Arrays) -> tuple[float, str]:
-        return self.judge(weights)
+        """On the path that the saved model will run."""
+        return self.with_weights(weights).evaluate(text=self.valid).nats_per_token, ""
+
+    def finish(self, report: Report, best: Arrays) -> LanguageModel:
+        return self.with_weights(best)
+
+    def with_weights(self, weights: Arrays) -> LanguageModel:
+        return replace(self.untrained, weights=to_float16(weights))
 
 
 def smoothed(counts: NDArray[np.int64]) -> Tensor:

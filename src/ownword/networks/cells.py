@@ -28,17 +28,17 @@ def gru_step(x: Tensor, r: Tensor, state: State) -> State:
     (h,) = state
     x_reset, x_update, x_candidate = _split(x, h)
     r_reset, r_update, r_candidate = _split(r, h)
-    reset = sigmoid(x_reset + r_reset)
-    update = sigmoid(x_update + r_update)
-    candidate = tanh(x_candidate + reset * r_candidate)
-    return (candidate + update * (h - candidate),)
+    reset_gate = sigmoid(x_reset + r_reset)
+    update_gate = sigmoid(x_update + r_update)
+    candidate = tanh(x_candidate + reset_gate * r_candidate)
+    return (candidate + update_gate * (h - candidate),)
 
 
 def lstm_step(x: Tensor, r: Tensor, state: State) -> State:
     h, c = state
-    write, keep, candidate, show = _split(x + r, h)
-    c = sigmoid(keep) * c + sigmoid(write) * tanh(candidate)
-    return sigmoid(show) * tanh(c), c
+    input_gate, forget_gate, candidate, output_gate = _split(x + r, h)
+    c = sigmoid(forget_gate) * c + sigmoid(input_gate) * tanh(candidate)
+    return sigmoid(output_gate) * tanh(c), c
 
 
 def _split(gates: Tensor, h: Tensor) -> State:
@@ -53,15 +53,15 @@ def recur(layer: nn.Module, x: Tensor, state: Tensor | None = None) -> tuple[Ten
     # A GPU gets float32, which cuDNN multiplies on tensor cores. Autocast may give it float16,
     # whose gradients vanish without loss scaling.
     exact = next(layer.parameters()).dtype
-    is_halved = x.is_cpu and torch.is_autocast_enabled("cpu")
-    dtype = torch.get_autocast_dtype("cpu") if is_halved else exact
+    is_autocast = x.is_cpu and torch.is_autocast_enabled("cpu")
+    dtype = torch.get_autocast_dtype("cpu") if is_autocast else exact
     h: Any = None if state is None else state.to(dtype)
     if h is not None and isinstance(layer, nn.LSTM):
         h = h.split(1)
     with torch.autocast("cuda" if x.is_cuda else "cpu", enabled=False):
         if isinstance(layer, nn.GRU) and x.is_cpu and not torch.jit.is_tracing():  # type: ignore[attr-defined, no-untyped-call]
             x, h = gru_states(layer, x.to(dtype), h)
-        elif is_halved:  # casting by hand keeps nn.LSTM on its fused kernel
+        elif is_autocast:  # casting by hand keeps nn.LSTM on its fused kernel
             weights = {name: weight.to(dtype) for name, weight in layer.named_parameters()}
             x, h = torch.func.functional_call(layer, weights, (x.to(dtype), h))
         else:

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.utils.checkpoint import checkpoint
 
-from ownword.networks.settings import TransducerShape
+from ownword.networks.config import TransducerShape
 
 # A row keeps 3 MB for the gradient. With more than this, blocks are worked out again instead.
 _MOST_ROWS_KEPT = 256

@@ -9,10 +9,10 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ownword.networks.cells import CELLS, recur
-from ownword.networks.settings import CellKind, EncoderShape, Pooling
+from ownword.networks.config import CellKind, EncoderShape, Pooling
 
 
-class Reader(nn.Module):
+class BiRNN(nn.Module):
     """A recurrent layer that reads onward and, if bidirectional, another that reads back."""
 
     def __init__(self, cell: CellKind, inputs: int, hidden: int, *, bidirectional: bool) -> None:
@@ -23,7 +23,7 @@ class Reader(nn.Module):
     def forward(self, x: Tensor, lengths: Tensor) -> list[Tensor]:
         """Each direction's states, (time, batch, hidden), in the order that it had them."""
         states = [recur(self.onward, x)[0]]
-        return states + ([recur(self.back, backwards(x, lengths))[0]] if self.back else [])
+        return states + ([recur(self.back, reverse_padded(x, lengths))[0]] if self.back else [])
 
 
 class ClassifierNetwork(nn.Module):
@@ -34,7 +34,7 @@ class ClassifierNetwork(nn.Module):
         self.embedding = embedding(shape.inputs, shape.embedding)
         if shape.reads_tokens:
             nn.init.normal_(self.embedding.weight, std=0.1)  # a rare token stays near nothing
-        self.reader = Reader(
+        self.reader = BiRNN(
             shape.cell, shape.embedding, shape.hidden, bidirectional=shape.bidirectional
         )
         self.norm = nn.LayerNorm(shape.hidden)
@@ -61,7 +61,7 @@ def pooled(states: Tensor, lengths: Tensor, pooling: Pooling) -> Tensor:
     return (states - 2.0 * (time > last)).max(dim=0).values  # states lie between -1 and 1
 
 
-def backwards(x: Tensor, lengths: Tensor) -> Tensor:
+def reverse_padded(x: Tensor, lengths: Tensor) -> Tensor:
     """Each sequence reversed, with its padding still at the end."""
     time = _times(x)
     order = torch.where(time < lengths, lengths - 1 - time, time)
@@ -69,7 +69,7 @@ def backwards(x: Tensor, lengths: Tensor) -> Tensor:
     return x.flatten(0, 1).index_select(0, rows.flatten()).view_as(x)
 
 
-def within(x: Tensor, lengths: Tensor) -> Tensor:
+def padding_mask(x: Tensor, lengths: Tensor) -> Tensor:
     """(time, batch): false for padding."""
     return _times(x) < lengths
 

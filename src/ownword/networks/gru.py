@@ -11,7 +11,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ownword.networks.products import repeated
+from ownword.networks.onednn import repeated
 
 
 def gru_states(layer: nn.Module, x: Tensor, h: Tensor | None = None) -> tuple[Tensor, Tensor]:

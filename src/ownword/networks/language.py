@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ownword.networks.cells import CELLS, UnitDropout, recur
-from ownword.networks.settings import Architecture, Dropout
+from ownword.networks.config import Architecture, Dropout
 
 TIED_INPUT_SCALE = 3.0
 _CHEAP_TABLE = 1 << 29  # multiplications: a hundredth of a second

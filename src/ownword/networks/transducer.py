@@ -9,12 +9,12 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ownword.networks.cells import lstm_step, recur
+from ownword.networks.config import TransducerShape
 from ownword.networks.conformer import Conformer
-from ownword.networks.settings import TransducerShape
 
 _IMPOSSIBLE = -1e9  # as a log-probability; minus infinity would make gradients NaN
 _NEGLIGIBLE = 1e-4  # as a share of all alignments
-_MEETINGS_AT_ONCE = 256
+_NODES_AT_ONCE = 256
 
 
 class Transducer(nn.Module):
@@ -64,7 +64,7 @@ class Joint(nn.Module):
         return tokens.log_softmax(-1), durations.log_softmax(-1)
 
 
-def text_loss(joint: Joint, encoded: Tensor, predicted: Tensor, tokens: Tensor) -> Tensor:
+def transducer_loss(joint: Joint, encoded: Tensor, predicted: Tensor, tokens: Tensor) -> Tensor:
     """Minus the log-likelihood of a text, given what the encoder and the predictor made.
 
     Every step meets every place in the text, and each meeting scores the whole vocabulary. Few
@@ -76,16 +76,16 @@ def text_loss(joint: Joint, encoded: Tensor, predicted: Tensor, tokens: Tensor) 
         token, duration = joint(encoded[steps], predicted[places])
         return torch.cat([token[:, -1:], token.gather(1, wanted[places, None]), duration], dim=1)
 
-    meetings = torch.cartesian_prod(torch.arange(len(encoded)), torch.arange(len(predicted)))
+    nodes = torch.cartesian_prod(torch.arange(len(encoded)), torch.arange(len(predicted)))
     with torch.no_grad():
-        table = torch.cat([odds(*some.T) for some in meetings.split(_MEETINGS_AT_ONCE)])
+        table = torch.cat([odds(*some.T) for some in nodes.split(_NODES_AT_ONCE)])
     grid = table.requires_grad_(encoded.requires_grad).view(len(encoded), len(predicted), -1)
     loss = -log_likelihood(grid[..., 0], grid[..., 1], grid[..., 2:])
     if not encoded.requires_grad:
         return loss
     (slopes,) = torch.autograd.grad(loss, table)
     likely = slopes.abs().sum(1) > _NEGLIGIBLE
-    change = (slopes[likely] * odds(*meetings[likely].T)).sum()
+    change = (slopes[likely] * odds(*nodes[likely].T)).sum()
     return loss.detach() + change - change.detach()
 
 

@@ -9,14 +9,14 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from ownword.errors import OwnwordError, explained
-from ownword.inputs.words import fold, without_words, words_of
 from ownword.language.model import LanguageModel
 from ownword.output import DRAFTS, remove
 from ownword.profile.bans import Bans
+from ownword.profile.filestore import Item
 from ownword.profile.person import Person
-from ownword.profile.shelf import Item
 from ownword.profile.store import one_word
 from ownword.profile.versions import KINDS, Kind, Version
+from ownword.text.words import fold, without_words, words_of
 
 _FEWEST_SPACES = 4  # in a line that two files would not share by chance
 
@@ -33,8 +33,8 @@ def erase_deleted(person: Person) -> None:
             person.recordings.delete(item.id)
         for kind in KINDS:
             _erase_models(person, kind)
-        for shelf in person.shelves.values():
-            shelf.erase_deleted()
+        for store in person.stores.values():
+            store.erase_deleted()
         person.profile.erase_deleted()
         _erase_words(person, words)
         _sweep(person, words, person.phrases(deleted=True))

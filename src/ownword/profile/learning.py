@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from ownword.errors import require
-from ownword.inputs.authorship import Authorship, Learnt
-from ownword.inputs.decoding import clean
-from ownword.inputs.secrets import without_secrets
-from ownword.inputs.words import without_words, words_of
-from ownword.inputs.writing import read_writing
+from ownword.errors import Template, require
 from ownword.profile.bans import Bans
 from ownword.profile.store import Profile
+from ownword.text.authorship import Authorship, Learnt
+from ownword.text.encoding import clean
+from ownword.text.secrets import without_secrets
+from ownword.text.words import without_words, words_of
+from ownword.text.writing import read_writing
 
 LONGEST_TEXT = 100_000  # characters, to learn at once
 _FORGOTTEN = "on the list of forgotten words"
@@ -43,6 +43,7 @@ def storable(text: str, bans: Bans, authorship: Authorship) -> str:
 def _not_too_long(text: str) -> str:
     require(
         len(text) <= LONGEST_TEXT,
-        f"that is over {LONGEST_TEXT:,} characters; use `ownword personalize` for so much",
+        f"that is over {LONGEST_TEXT:,} characters",
+        Template("use {personalize()} for so much"),
     )
     return text

@@ -4,16 +4,16 @@ from dataclasses import fields
 from threading import Lock
 from typing import TYPE_CHECKING
 
-from ownword.inputs.secrets import without_secrets
-from ownword.inputs.words import without_words
 from ownword.language.model import LanguageModel
 from ownword.language.prediction.fading import faded_words, lasting_words
 from ownword.language.prediction.lexicon import Lexicon
 from ownword.language.prediction.session import Session
 from ownword.profile.store import Profile
+from ownword.text.secrets import without_secrets
+from ownword.text.words import without_words
 
 if TYPE_CHECKING:  # the readers and the rest of a profile would slow the start of `suggest`
-    from ownword.inputs.authorship import Learnt
+    from ownword.text.authorship import Learnt
 
 _IN_ORDER = 500_000  # characters of the latest messages; of older ones, only words are recalled
 _ONE_OFFS_LAST = 5000  # words; they stay on disk, so a second use brings one back for good

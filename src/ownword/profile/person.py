@@ -7,18 +7,19 @@ from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from ownword.audio.recordings import Clip
 from ownword.errors import OwnwordError, explained, require
-from ownword.inputs.authorship import Authorship, Learnt
-from ownword.inputs.text import one_line
-from ownword.inputs.words import WORD, fold, words_of
-from ownword.inputs.writing import Repeats, read_writing
 from ownword.output import write_atomically
+from ownword.profile.filestore import FileStore
 from ownword.profile.learning import storable
 from ownword.profile.locks import lock_on
 from ownword.profile.notes import Notes
-from ownword.profile.shelf import Shelf
 from ownword.profile.store import Profile
 from ownword.profile.versions import Kind, Versions
+from ownword.text.authorship import Authorship, Learnt
+from ownword.text.files import one_line
+from ownword.text.words import WORD, fold, words_of
+from ownword.text.writing import Repeats, read_writing
 
 LONGEST_PHRASE = 1000  # characters
 _UPLOAD = ".upload-"
@@ -30,9 +31,9 @@ class Person:
         self.name, self.profile = name, Profile(name)
         self.folder = folder = self.profile.path.parent
         self.lock = lock = lock_on(folder)
-        self.recordings = Shelf(folder / "recordings", ".wav", lock)  # as `enroll` reads them
-        self.writing = Shelf(folder / "writing", ".lines", lock)
-        self.shelves = {"recordings": self.recordings, "writing": self.writing}
+        self.recordings = FileStore(folder / "recordings", ".wav", lock)  # as `enroll` reads them
+        self.writing = FileStore(folder / "writing", ".lines", lock)
+        self.stores = {"recordings": self.recordings, "writing": self.writing}
         self.models = Versions(folder / "models", lock)
         self.settings = Notes(folder / "settings.json", lock)
         self._phrases = Notes(folder / "phrases.json", lock)  # whether each is deleted
@@ -59,7 +60,8 @@ class Person:
         texts = [text for text in map(one_line, texts) if text]
         require(
             max(map(len, texts), default=0) <= LONGEST_PHRASE,
-            f"a saved phrase may have {LONGEST_PHRASE:,} characters; shorten it",
+            f"a saved phrase may have {LONGEST_PHRASE:,} characters",
+            "shorten it",
         )
         with self._phrases.changing() as phrases:
             phrases |= dict.fromkeys(texts, deleted)
@@ -91,20 +93,20 @@ class Person:
             texts = [*self._written(Repeats()), *self.profile.texts()]
         return [line for text in texts for line in text.split("\n") if line]
 
-    def clips(self) -> list[tuple[Path, str, datetime]]:
-        """As `enroll` takes them."""
+    def clips(self) -> list[Clip]:
         with self.lock:
-            return [
-                (self.recordings.path(item.id), item.caption, datetime.fromisoformat(item.date))
-                for item in self.recordings.kept()
-            ]
+            kept = [(self.recordings.path(item.id), item) for item in self.recordings.kept()]
+        return [
+            Clip(str(path), path, item.caption, datetime.fromisoformat(item.date))
+            for path, item in kept
+        ]
 
     def sources(self, kind: Kind, *, deleted: bool = False) -> set[str]:
         """Names for all that a model of this kind learns from."""
-        shelf = self.writing if kind == "words" else self.recordings
+        store = self.writing if kind == "words" else self.recordings
         messages = self.profile.messages() if kind == "words" else []
         keys = {message.key for message in messages if message.is_deleted == deleted}
-        return keys | {item.id for item in shelf.items() if item.is_deleted == deleted}
+        return keys | {item.id for item in store.items() if item.is_deleted == deleted}
 
     def word_counts(self) -> Counter[str]:
         """Each word that was learnt, as it is most often written."""
@@ -135,5 +137,5 @@ class Person:
             try:
                 return read_writing(path, None, authorship)
             except OwnwordError as error:
-                error.args = (error.args[0].replace(str(path), name),)
+                error.cause = error.cause.replace(str(path), name)
                 raise

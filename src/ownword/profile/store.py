@@ -18,10 +18,10 @@ from threading import Lock
 import platformdirs
 
 from ownword.errors import OwnwordError, explained, require
-from ownword.inputs.decoding import clean
-from ownword.inputs.words import WORD, fold, without_words, words_of
 from ownword.output import make_private_folder
 from ownword.profile.bans import Bans, digest_of
+from ownword.text.encoding import clean
+from ownword.text.words import WORD, fold, without_words, words_of
 
 # Each takes a profile from one format version to the next.
 _MIGRATIONS = [
@@ -68,7 +68,7 @@ class Profile:
             weakref.finalize(self, self._database.close)
             self._database.execute("PRAGMA secure_delete = ON")  # overwrite what is erased
             version = self._version()
-        require(version <= FORMAT_VERSION, f"{self.path} is from a later ownword; upgrade")
+        require(version <= FORMAT_VERSION, f"{self.path} is from a later ownword", "upgrade")
         if version < FORMAT_VERSION:
             self._migrate()
 
@@ -200,14 +200,14 @@ class Profile:
                 yield
         except sqlite3.Error as error:
             raise OwnwordError(
-                f"cannot use {self.path}: {error}; free some space, or restore it from a backup"
+                f"cannot use {self.path}: {error}", "free some space, or restore it from a backup"
             ) from error
 
 
 def one_word(text: str) -> str:
     """Folded."""
     words = words_of(fold(clean(text)))
-    require(len(words) == 1, f"{text!r} counts as {len(words)} words; give one word at a time")
+    require(len(words) == 1, f"{text!r} counts as {len(words)} words", "give one word at a time")
     return words[0]
 
 
@@ -230,7 +230,8 @@ def _insert(
 def _folder_of(name: str) -> Path:
     require(
         re.fullmatch(r"\w([\w .-]{0,62}\w)?", name := clean(name)),
-        f"{name!r} cannot name a profile; use up to 64 letters, digits, hyphens and spaces",
+        f"{name!r} cannot name a profile",
+        "use up to 64 letters, digits, hyphens and spaces",
     )
     home = os.environ.get("OWNWORD_HOME") or platformdirs.user_data_dir("ownword", appauthor=False)
     # Some file systems ignore case, so all of them are made to.

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from importlib.util import find_spec
 
+from ownword.audio.recordings import Clip
+from ownword.audio.vad import voiced_seconds
 from ownword.errors import OwnwordError, require
-from ownword.inputs.recordings import Clip
 from ownword.profile.person import Person
-from ownword.voice.pauses import voiced_seconds
-from ownword.voice.samples import Sample, checked
+from ownword.voice.data import Utterance, utterance_of
 
 _LEAST_SHARE = 0.6  # of the earlier take's speech; with less, a new one is likely a fragment
 _LEAST_VOICED = 0.15  # seconds; a take with less was whispered
@@ -25,32 +25,32 @@ class Take:
 
 def add_take(person: Person, wav: bytes, text: str, replaces: str | None = None) -> Take:
     """One that training would skip is refused. Of two takes, the worse goes to Deleted."""
-    require(wav[:4] + wav[8:12] == b"RIFFWAVE", "that is not a WAV file; record it again")
-    shelf = person.recordings
+    require(wav[:4] + wav[8:12] == b"RIFFWAVE", "that is not a WAV file", "record it again")
+    store = person.recordings
     if not find_spec("av"):  # nothing can judge it yet, so nothing makes way for it
-        return Take(shelf.add(wav, text))
+        return Take(store.add(wav, text))
     try:
-        sample = checked(Clip("that take", wav, text))
+        utterance = utterance_of(Clip("that take", wav, text))
     except OwnwordError as error:
-        raise UnfitTakeError(str(error)) from error
+        raise UnfitTakeError(error.cause, *error.remedies) from error
     with person.lock:
-        earlier = next((item for item in shelf.kept() if item.id == replaces), None)
-        id = shelf.add(wav, text)
+        earlier = next((item for item in store.kept() if item.id == replaces), None)
+        id = store.add(wav, text)
         if not earlier or earlier.id == id:
             return Take(id)
-        if _is_fragment(sample, Clip("", shelf.path(earlier.id), earlier.caption)):
-            shelf.delete(id)
+        if _is_fragment(utterance, Clip("", store.path(earlier.id), earlier.caption)):
+            store.delete(id)
             remark = "It has far less speech than the earlier take, so that one stays."
             return Take(earlier.id, f"{remark} This one is under Deleted, in My data.")
-        shelf.delete(earlier.id)
+        store.delete(earlier.id)
     return Take(id, "The earlier take is under Deleted, in My data.")
 
 
-def _is_fragment(sample: Sample, earlier: Clip) -> bool:
+def _is_fragment(utterance: Utterance, earlier: Clip) -> bool:
     try:
-        whole = checked(earlier)
+        whole = utterance_of(earlier)
     except OwnwordError:
         return False
-    if (voiced := voiced_seconds(whole.sound)) >= _LEAST_VOICED:
-        return voiced_seconds(sample.sound) < _LEAST_SHARE * voiced
-    return sample.sounding_seconds < _LEAST_SHARE * whole.sounding_seconds
+    if (voiced := voiced_seconds(whole.audio)) >= _LEAST_VOICED:
+        return voiced_seconds(utterance.audio) < _LEAST_SHARE * voiced
+    return utterance.sounding_seconds < _LEAST_SHARE * whole.sounding_seconds

@@ -10,13 +10,13 @@ from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
 from ownword.errors import OwnwordError, require
-from ownword.inputs.words import without_words
 from ownword.output import write_atomically
 from ownword.profile.bans import Bans
 from ownword.profile.erasing import has_learnt_deleted, is_tainted
+from ownword.profile.filestore import ID, MOST_CAPTION, Item
 from ownword.profile.person import Person
-from ownword.profile.shelf import ID, MOST_CAPTION, Item
 from ownword.profile.versions import KINDS, Kind
+from ownword.text.words import without_words
 
 FORMAT_VERSION = 2
 _INDEX = "ownword.json"
@@ -57,11 +57,11 @@ def export_to(file: IO[bytes], person: Person) -> None:
             "phrases": person.phrases(),
             "settings": person.settings.read(),
         }
-        for name, shelf in person.shelves.items():
-            items = shelf.items()
+        for name, store in person.stores.items():
+            items = store.items()
             index[name] = [asdict(item) for item in items]
             for item in items:
-                archive.write(shelf.path(item.id), _place(name, item, shelf.suffix))
+                archive.write(store.path(item.id), _place(name, item, store.suffix))
                 archive.writestr(_place(name, item, ".txt"), item.caption)
         for kind in KINDS:
             if (path := person.models.current(kind)) and _may_leave(person, kind, path.name):
@@ -77,7 +77,7 @@ def import_from(file: IO[bytes], person: Person) -> Merged:
             erased = Bans(digests=person.profile.bans().digests)  # an older export may hold them
             items = {
                 name: _merge_items(archive, person, name, index[name], erased)
-                for name in person.shelves
+                for name in person.stores
             }
             bans = Bans(frozenset(index["forgotten"]), frozenset(index["erased"]))
             messages = person.profile.merge(index["messages"], bans)
@@ -89,7 +89,7 @@ def import_from(file: IO[bytes], person: Person) -> Merged:
             return Merged(**items, messages=messages, models=_adopt_models(archive, person))
     except _DAMAGE as error:
         raise OwnwordError(
-            "that is not a file that ownword exported, or it is damaged; export it again"
+            "that is not a file that ownword exported, or it is damaged", "export it again"
         ) from error
 
 
@@ -103,18 +103,22 @@ def _may_leave(person: Person, kind: Kind, file: str) -> bool:
 def _checked_index(archive: ZipFile, person: Person) -> dict[str, Any]:
     sizes = [part.file_size for part in archive.infolist()]
     require(max(sizes, default=0) <= _MOST_MB << 20, f"a part of that file is over {_MOST_MB} MB")
-    require(sum(sizes) < disk_usage(person.folder).free, "there is no room for it; free some space")
+    require(
+        sum(sizes) < disk_usage(person.folder).free, "there is no room for it", "free some space"
+    )
     index: dict[str, Any] = {"erased": []} | json.loads(archive.read(_INDEX))  # format 1 has none
     require(
-        index["format_version"] <= FORMAT_VERSION, "that file is from a later ownword; upgrade this"
+        index["format_version"] <= FORMAT_VERSION,
+        "that file is from a later ownword",
+        "upgrade this",
     )
     texts = [*index["messages"], *index["forgotten"], *index["erased"], *index["phrases"]]
     texts += index["settings"].keys()
-    for name, shelf in person.shelves.items():
+    for name, store in person.stores.items():
         index[name] = [Item(**item) for item in index[name]]
         for item in index[name]:
             texts.append(item.caption)
-            archive.getinfo(_place(name, item, shelf.suffix))
+            archive.getinfo(_place(name, item, store.suffix))
             if not (re.fullmatch(ID, item.id) and 0 < len(item.caption.strip()) <= MOST_CAPTION):
                 raise ValueError(item.id)
     "".join(texts).encode()  # fails on anything but whole text
@@ -126,13 +130,13 @@ def _checked_index(archive: ZipFile, person: Person) -> dict[str, Any]:
 def _merge_items(
     archive: ZipFile, person: Person, name: str, items: list[Item], erased: Bans
 ) -> int:
-    shelf, added = person.shelves[name], 0
+    store, added = person.stores[name], 0
     for item in items:
-        content = archive.read(_place(name, item, shelf.suffix))
-        if shelf is person.writing:
+        content = archive.read(_place(name, item, store.suffix))
+        if store is person.writing:
             content = without_words(content.decode(), erased).encode()
             item = replace(item, caption=without_words(item.caption, erased))
-        added += shelf.merge(item, content)
+        added += store.merge(item, content)
     return added
 
 
@@ -153,5 +157,5 @@ def _adopt_models(archive: ZipFile, person: Person) -> int:
     return adopted
 
 
-def _place(shelf: str, item: Item, suffix: str) -> str:
-    return f"{'deleted/' if item.is_deleted else ''}{shelf}/{item.id}{suffix}"
+def _place(store: str, item: Item, suffix: str) -> str:
+    return f"{'deleted/' if item.is_deleted else ''}{store}/{item.id}{suffix}"

@@ -9,12 +9,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, get_args
 
+import msgspec
+
 from ownword.errors import OwnwordError, explained, require
 from ownword.language.model import LanguageModel
 from ownword.modelfile import ModelFile
 from ownword.output import make_private_folder, remove, write_atomically
 from ownword.profile.notes import Notes
-from ownword.voice.report import EnrolmentReport
+from ownword.voice.evaluation import EnrolmentReport
 
 Kind = Literal["words", "voice"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -62,7 +64,7 @@ class Lineage:
         for version in self.versions:
             if version.file == file:
                 return version
-        raise OwnwordError("that model is no longer there; reload the page")
+        raise OwnwordError("that model is no longer there", "reload the page")
 
 
 class Versions:
@@ -114,7 +116,7 @@ class Versions:
     def swap(self, kind: Kind) -> None:
         """Go back from the newest model to the one before, or from any other to the newest."""
         with self._changing(kind) as lineage:
-            require(lineage.newest(), "there is no other model to change to; train one first")
+            require(lineage.newest(), "there is no other model to change to", "train one first")
             earlier = [None, *(version.file for version in lineage.up_to_chosen())]
             lineage.chosen = earlier[-2] if earlier[-1] == lineage.newest() else lineage.newest()
 
@@ -162,15 +164,14 @@ def _lineage(saved: dict[str, Any] | list[dict[str, Any] | None]) -> Lineage:
         by_age = sorted(filter(None, saved), key=lambda each: each["is_newest"])
         versions = [Version(each["file"], each["outcome"]) for each in by_age]
         return Lineage(versions, saved[0]["file"] if saved[0] else None)
-    versions = [Version(**each) for each in saved.get("versions", [])]
-    return Lineage(versions, saved.get("chosen"), saved.get("is_stale", False))
+    return msgspec.convert(saved, Lineage)
 
 
 def _outcome_of(kind: Kind, path: Path) -> Outcome:
     if kind == "voice" and (saved := ModelFile.read(path, kind).description["enrolment"]):
-        heard = EnrolmentReport.from_json(saved)
+        heard = msgspec.convert(saved, EnrolmentReport)
         return Outcome(heard.wer_before, heard.wer_after, heard.held_out_words, heard.is_reliable)
     if kind == "words" and (typed := LanguageModel.load(path).personal):
         before, after = typed.before.keystroke_savings, typed.after.keystroke_savings
         return Outcome(before, after, typed.held_out_words, typed.is_reliable)
-    raise OwnwordError("that model was not made for one person; train it again")
+    raise OwnwordError("that model was not made for one person", "train it again")

@@ -1,1 +1,1 @@
-"""The responder: an encoder-decoder that writes a reply to a request."""
+"""The responder: a seq2seq model that writes a reply to a request."""

@@ -3,33 +3,41 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cached_property, partial
-from typing import Any, Self, Unpack, overload
+from typing import Any, Self, TypedDict, Unpack, overload
 
+import msgspec
 import numpy as np
 
-from ownword.errors import require
-from ownword.inputs.pairs import MOST_CHARACTERS, PairOptions, Pairs, read_pairs
-from ownword.inputs.sentences import SentenceTokenizer
-from ownword.inputs.text import PathLike, one_line
-from ownword.inputs.tokenizers import END, Ids
-from ownword.modelfile import FORMAT_VERSION, Arrays, Graph, ModelFile
-from ownword.networks.settings import ResponderShape
+from ownword.errors import require, require_known
+from ownword.model import Model
+from ownword.modelfile import Arrays, Graph, ModelFile
+from ownword.networks.config import ResponderShape
+from ownword.responder.data import MOST_CHARACTERS, PairOptions, Pairs, read_pairs
 from ownword.responder.evaluation import ReplyScores, reply_scores
 from ownword.runtime.decoding import Decoder, Opening
 from ownword.runtime.sampling import Decoding
 from ownword.runtime.sequences import WholeSequences, on_all_cores
 from ownword.runtime.session import Precision
 from ownword.runtime.stepper import Stepper
-from ownword.training.saved import Saved
-from ownword.training.settings import Check, ExampleReport
+from ownword.text.files import PathLike, one_line
+from ownword.text.sentences import SentenceTokenizer
+from ownword.text.tokenizers import END, Ids
+from ownword.training.report import ExampleReport
 
-KIND = "responder"
 BEAM = 5
 
 
+class SearchOptions(TypedDict, total=False):
+    greedy: bool
+    beam: int | None
+    max_tokens: int | None
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class Responder(Saved):
-    """Using one never changes it, so threads can share it."""
+class Responder(Model):
+    """A seq2seq model: an encoder and a decoder, with attention."""
+
+    kind = "responder"
 
     shape: ResponderShape
     source: SentenceTokenizer
@@ -41,35 +49,23 @@ class Responder(Saved):
     precision: Precision = "int8"
 
     @overload
-    def respond(  # type: ignore[overload-overlap]
-        self, text: str, *, greedy: bool = ..., beam: int | None = ..., max_tokens: int | None = ...
-    ) -> str: ...
+    def respond(self, text: str, **options: Unpack[SearchOptions]) -> str: ...  # type: ignore[overload-overlap]
     @overload
+    def respond(self, text: Iterable[str], **options: Unpack[SearchOptions]) -> list[str]: ...
     def respond(
-        self,
-        text: Iterable[str],
-        *,
-        greedy: bool = ...,
-        beam: int | None = ...,
-        max_tokens: int | None = ...,
-    ) -> list[str]: ...
-    def respond(
-        self,
-        text: str | Iterable[str],
-        *,
-        greedy: bool = False,
-        beam: int | None = None,
-        max_tokens: int | None = None,
+        self, text: str | Iterable[str], **options: Unpack[SearchOptions]
     ) -> str | list[str]:
         """The reply to a text, or to each of many. An empty text gets an empty one."""
-        Decoding(1 if max_tokens is None else max_tokens, greedy=greedy, beam=beam)  # checks them
+        require_known(options, SearchOptions.__annotations__)
+        search = Decoding.checked(options)
         texts = [one_line(each) for each in ([text] if isinstance(text, str) else text)]
         require(
             max(map(len, texts), default=0) <= MOST_CHARACTERS,
-            f"a request has over {MOST_CHARACTERS:,} characters; split it into sentences",
+            f"a request has over {MOST_CHARACTERS:,} characters",
+            "split it into sentences",
         )
-        width = 1 if greedy else beam or BEAM
-        reply = partial(self._reply, self._encoder, self._step, width, max_tokens)
+        width = 1 if search.greedy else search.beam or BEAM
+        reply = partial(self._reply, self._encoder, self._step, width, options.get("max_tokens"))
         sources = self.source.encode([each for each in texts if each])
         found = iter(on_all_cores(reply, sources))
         replies = [next(found) if each else "" for each in texts]
@@ -88,12 +84,9 @@ class Responder(Saved):
         sources, targets = zip(*read_pairs(source, target, **options), strict=True)
         return reply_scores(self.respond(sources, greedy=greedy, beam=beam), list(targets))
 
-    def info(self) -> dict[str, Any]:
+    def _details(self) -> dict[str, Any]:
         return {
-            "kind": KIND,
-            "format_version": FORMAT_VERSION,
             **asdict(self.shape),
-            "parameters": sum(weight.size for weight in self.weights.values()),
             "tokens": self.target.tokenizer.kind,
             "training": self.training and asdict(self.training),
         }
@@ -106,7 +99,7 @@ class Responder(Saved):
             "longest": self.longest,
             "training": self.training and asdict(self.training),
         }
-        return ModelFile(KIND, description, self.weights, self.graphs)
+        return ModelFile(self.kind, description, self.weights, self.graphs)
 
     @classmethod
     def from_file(cls, file: ModelFile, precision: Precision) -> Self:
@@ -118,15 +111,12 @@ class Responder(Saved):
             saved["longest"],
             file.weights,
             file.graphs,
-            saved["training"] and ExampleReport.from_json(saved["training"]),
+            msgspec.convert(saved["training"], ExampleReport | None),
             precision,
         )
 
     def __repr__(self) -> str:
         return f"<Responder: {self.shape}>"
-
-    def _history(self) -> list[Check]:
-        return self.training.history if self.training else []
 
     def _reply(
         self, encode: WholeSequences, step: Stepper, width: int, most: int | None, source: Ids

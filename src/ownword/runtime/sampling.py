@@ -1,12 +1,27 @@
 """Choosing the next token, and the options that steer generation."""
 
 import math
+import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
-from ownword.errors import require
+from ownword.errors import OwnwordError, Template, option, require, require_known
 from ownword.runtime.stepper import Floats, Indices
+
+_LIMITS = {
+    "max_tokens": (1, math.inf, "at least 1"),
+    "temperature": (0, sys.float_info.max, "0 or more"),
+    "top_k": (1, math.inf, "at least 1"),
+    "top_p": (sys.float_info.min, 1, "above 0 and at most 1"),
+    "beam": (1, 1000, "from 1 to 1000"),
+    "seed": (0, math.inf, "0 or more"),
+}
+_EXCLUSIVE = Template(
+    "{greedy}, {beam} and sampling ({temperature}, {top_k}, {top_p}) exclude each other"
+)
 
 
 @dataclass(frozen=True)
@@ -21,19 +36,17 @@ class Decoding:
     beam: int | None = None
     seed: int | None = None
 
-    def __post_init__(self) -> None:
-        sampling = (self.temperature, self.top_k, self.top_p) != (None, None, None)
-        require(
-            sampling + self.greedy + (self.beam is not None) <= 1,
-            "--greedy, --beam and sampling (--temperature, --top-k, --top-p) exclude each other; "
-            "choose one",
-        )
-        require(self.max_tokens >= 1, "--max-tokens must be at least 1")
-        require(0 <= (self.temperature or 0) < math.inf, "--temperature must be 0 or more")
-        require(self.top_k is None or self.top_k >= 1, "--top-k must be at least 1")
-        require(self.top_p is None or 0 < self.top_p <= 1, "--top-p must be above 0 and at most 1")
-        require(self.beam is None or 1 <= self.beam <= 1000, "--beam must be from 1 to 1000")
-        require((self.seed or 0) >= 0, "--seed must be 0 or more")
+    @classmethod
+    def checked(cls, options: Mapping[str, Any]) -> Self:
+        require_known(options, cls.__annotations__)
+        decoding = cls(**{name: value for name, value in options.items() if value is not None})
+        for name, (low, high, in_words) in _LIMITS.items():
+            if (value := getattr(decoding, name)) is not None and not low <= value <= high:
+                raise OwnwordError(Template("{} must be {}", option(name), in_words))
+        sampling = (decoding.temperature, decoding.top_k, decoding.top_p) != (None, None, None)
+        ways = sampling + decoding.greedy + (decoding.beam is not None)
+        require(ways <= 1, _EXCLUSIVE, "choose one")
+        return decoding
 
 
 class Sampler:

@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from ownword.inputs.tokenizers import Ids
 from ownword.runtime.sequences import CORES, on_all_cores
 from ownword.runtime.stepper import Floats, Indices, Stepper
+from ownword.text.tokenizers import Ids
 
 _LARGEST_GROUP, _SMALLEST_GROUP = 4096, 16  # sequences that one thread takes together
 _ROWS_AT_ONCE = 128

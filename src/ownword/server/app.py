@@ -18,14 +18,13 @@ from fastapi.responses import FileResponse, RedirectResponse, Response
 from fastapi.staticfiles import StaticFiles
 
 import ownword
-from ownword.errors import OwnwordError
+from ownword.errors import OwnwordError, Template, require
 from ownword.profile.person import Person
-from ownword.server import api, belongings, compatible, page
+from ownword.server import api, openai_api, page, personal_data
 from ownword.server.catalogue import named_models
 from ownword.server.errors import explain_failures
 from ownword.server.guard import Guard, Rules, token_for
 from ownword.server.services import Services
-from ownword.training.settings import checked_whole
 
 _STATIC = Path(__file__).with_name("static")
 _MEDIA_TYPES = {
@@ -41,7 +40,7 @@ def make_app(services: Services, rules: Rules) -> FastAPI:
     # FastAPI's pages of documentation would load their scripts from elsewhere.
     app = FastAPI(title="ownword", version=ownword.__version__, docs_url=None, redoc_url=None)
     app.state.services = services
-    for part in (page, belongings, api, compatible):
+    for part in (page, personal_data, api, openai_api):
         app.include_router(part.router)
     for suffix, media_type in _MEDIA_TYPES.items():  # Windows' registry may say otherwise
         mimetypes.add_type(media_type, suffix)
@@ -78,7 +77,8 @@ def serve(
     browser: bool = True,
 ) -> None:
     """Runs until Ctrl-C. `announce` is given the page's address once it can be opened."""
-    with _listening(host, checked_whole("--port", port, 0, 65_535)) as listener:
+    require(0 <= port <= 65_535, Template("{port} must be a whole number from 0 to 65,535"))
+    with _listening(host, port) as listener:
         address, port, *_ = listener.getsockname()
         entries, person = named_models(models), Person(profile)
         token = token_for(address, token, person.key())
@@ -111,9 +111,11 @@ def _listening(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
         is_taken = error.errno == errno.EADDRINUSE
-        remedy = "ownword may be running already; " * is_taken + "choose another --port or --host"
+        remedy = Template(
+            "{}choose another {port} or {host}", "ownword may be running already; " * is_taken
+        )
         cause = os.strerror(error.errno) if is_taken and error.errno else error.strerror
-        raise OwnwordError(f"cannot listen on {host}, port {port}: {cause}; {remedy}") from error
+        raise OwnwordError(f"cannot listen on {host}, port {port}: {cause}", remedy) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms
     return listener
 

@@ -34,7 +34,8 @@ def named_models(given: Iterable[str]) -> list[Entry]:
         name = (file and name) or path.stem
         require(
             name not in (*entries, *_RESERVED),
-            f"the name {name} is taken; give that model another with -m NAME=PATH",
+            f"the name {name} is taken",
+            "give that model another with -m NAME=PATH",
         )
         model = ownword.load(path)
         about = model.info()

@@ -8,9 +8,9 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from ownword.errors import OwnwordError
-from ownword.inputs.authorship import UnclearAuthorError
+from ownword.errors import OwnwordError, without_options, worded
 from ownword.profile.takes import UnfitTakeError
+from ownword.text.authorship import UnclearAuthorError
 
 Refusal = HTTPException  # a status, and a message that names the cause and the remedy
 _NO_ROUTE = "there is no such route; /openapi.json lists them, and text goes on at /v1/completions"
@@ -30,7 +30,7 @@ def explain_failures(app: FastAPI) -> None:
 
     @app.exception_handler(OwnwordError)
     async def mistaken(_: Request, error: OwnwordError) -> JSONResponse:
-        return failure(400, str(error))
+        return failure(400, worded(error, without_options))
 
     @app.exception_handler(UnclearAuthorError)
     async def unclear(_: Request, error: UnclearAuthorError) -> JSONResponse:
@@ -38,7 +38,7 @@ def explain_failures(app: FastAPI) -> None:
 
     @app.exception_handler(UnfitTakeError)
     async def unfit(_: Request, error: UnfitTakeError) -> JSONResponse:
-        return failure(400, str(error), is_unfit=True)
+        return failure(400, worded(error, without_options), is_unfit=True)
 
     @app.exception_handler(ClientDisconnect)
     async def abandoned(_: Request, error: ClientDisconnect) -> JSONResponse:

@@ -13,7 +13,7 @@ from fastapi import Request
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ownword.errors import require
+from ownword.errors import Template, require
 from ownword.server.errors import Refusal, failure
 
 _MOST_MB = {  # in a request's body
@@ -62,7 +62,8 @@ class Rules:
         for origin in self.origins:
             require(
                 re.fullmatch(r"[a-z][a-z0-9+.-]*://[a-z0-9.:\[\]-]+", origin),
-                f"--allow-origin {origin} is not an origin; give one like https://example.org",
+                Template("{allow_origin} {} is not an origin", origin),
+                "give one like https://example.org",
             )
 
     @property

@@ -11,14 +11,14 @@ import numpy as np
 from ownword.errors import OwnwordError, require_extra
 from ownword.server.errors import Refusal
 from ownword.server.worker import Tell, Worker
-from ownword.voice.base import Base
+from ownword.voice.base import BaseRecogniser
 from ownword.voice.model import Transcript, Voice, load_voice
 
 
 class Listener:
     def __init__(self, recogniser: Path | None) -> None:
         self.recogniser = recogniser  # a folder with the base, in place of the published one
-        self._base = Base.find(recogniser)
+        self._base = BaseRecogniser.find(recogniser)
         self._lock = Lock()
         self._worker: Worker | None = None
         self._is_paused = False

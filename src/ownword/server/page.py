@@ -10,13 +10,13 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 import ownword
-from ownword.inputs.authorship import Authorship, Learnt, Unclear
 from ownword.profile.takes import Take, add_take
 from ownword.profile.versions import KINDS
-from ownword.server import belongings
-from ownword.server.api import Message, Suggestions
+from ownword.server import personal_data
+from ownword.server.api import FinishedMessage, Suggestions
 from ownword.server.services import Served
-from ownword.server.teaching import Status
+from ownword.server.training import Status
+from ownword.text.authorship import Authorship, Learnt, Unclear
 
 Upload = Annotated[bytes, Body(media_type="application/octet-stream")]
 
@@ -37,7 +37,7 @@ class Settings(BaseModel):
     voice: str = Field(default="", max_length=300)
 
 
-class Finished(Message):
+class FinishedDraft(FinishedMessage):
     draft: str | None = Field(None, max_length=64)  # the same for a message and its corrections
 
 
@@ -64,14 +64,14 @@ def state(served: Served) -> dict[str, Any]:
         "folder": str(person.folder),
         "settings": _settings(person.settings.read()),
         "phrases": person.phrases(),
-        **belongings.deleted(person),
+        **personal_data.deleted(person),
         "problem": served.typist.problem,
         "recordings": person.recordings.items(),
         "writing": person.writing.items(),
         "models": {kind: person.models.describe(kind) for kind in KINDS},
         "has_extra": all(map(find_spec, ["av", "torch", "jiwer"])),
         "has_recogniser": served.listener.is_fetched,
-        "training": asdict(served.teacher.status),
+        "training": asdict(served.trainer.status),
     }
 
 
@@ -88,7 +88,7 @@ def change_settings(change: Settings, served: Served) -> None:
 
 
 @router.post("/suggest")
-async def suggest(typed: Message, served: Served) -> Suggestions:
+async def suggest(typed: FinishedMessage, served: Served) -> Suggestions:
     """It takes a millisecond, so it does not queue for a thread behind slower requests."""
     if served.typist.is_behind:  # a word that a command has just erased must not be offered
         await run_in_threadpool(served.catch_up)
@@ -96,12 +96,12 @@ async def suggest(typed: Message, served: Served) -> Suggestions:
 
 
 @router.post("/learn")
-def learn(message: Finished, served: Served) -> dict[str, Any]:
+def learn(message: FinishedDraft, served: Served) -> dict[str, Any]:
     return _account(served.typist.learn(message.text, message.draft))
 
 
 @router.post("/speak")
-def speak(message: Message, served: Served) -> None:
+def speak(message: FinishedMessage, served: Served) -> None:
     served.speaker.say(message.text)
 
 
@@ -132,9 +132,9 @@ def add_writing(
 
 @router.get("/training")
 async def training(served: Served) -> Status:
-    return served.teacher.status
+    return served.trainer.status
 
 
 @router.post("/training/{action}")
 def control_training(action: Literal["train", "fetch", "cancel"], served: Served) -> None:
-    getattr(served.teacher, action)()
+    getattr(served.trainer, action)()

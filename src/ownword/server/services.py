@@ -12,7 +12,7 @@ from ownword.server.catalogue import Entry, pick
 from ownword.server.errors import Refusal
 from ownword.server.listening import Listener
 from ownword.server.speaking import Speaker
-from ownword.server.teaching import Teacher
+from ownword.server.training import BackgroundTrainer
 from ownword.server.typist import Typist
 
 
@@ -29,13 +29,13 @@ class Services:
             "voice": pick(models, None, "voice").path,
         }
         self.typist, self.listener = Typist(person, words.model), Listener(recogniser)
-        self.teacher = Teacher(person, self.typist, self.listener, self._bases)
+        self.trainer = BackgroundTrainer(person, self.typist, self.listener, self._bases)
         self.speaker = Speaker()
 
     def catch_up(self) -> None:
         """With whatever has changed in the profile, whoever changed it."""
         self.typist.catch_up()
-        self.teacher.replace_erased()
+        self.trainer.replace_erased()
 
     @property
     def own_voice(self) -> Path | None:

@@ -9,7 +9,7 @@ import sys
 from threading import Lock
 
 from ownword.errors import OwnwordError, require
-from ownword.inputs.text import one_line
+from ownword.text.files import one_line
 
 _WINDOWS = (
     "Add-Type -AssemblyName System.Speech; [Console]::InputEncoding = [Text.Encoding]::UTF8; "
@@ -39,11 +39,12 @@ class Speaker:
                 return
             require(
                 shutil.which(_COMMAND[0]),
-                f"this computer has no voice to speak with; install {_COMMAND[0]}",
+                "this computer has no voice to speak with",
+                f"install {_COMMAND[0]}",
             )
             pipe = subprocess.PIPE
             self._speaking = process = subprocess.Popen(_COMMAND, stdin=pipe, stderr=pipe)
         _, complaint = process.communicate(words.encode())
         # espeak-ng complains of a missing sound device, but exits as if all were well.
         if self._speaking is process and (process.returncode or b"error" in complaint):
-            raise OwnwordError("the system voice could not play; check the computer's sound")
+            raise OwnwordError("the system voice could not play", "check the computer's sound")

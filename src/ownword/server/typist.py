@@ -4,12 +4,12 @@ from pathlib import Path
 from threading import Lock
 
 from ownword.errors import OwnwordError
-from ownword.inputs.authorship import Learnt
 from ownword.language.model import LanguageModel
 from ownword.profile.learning import learn_message
 from ownword.profile.model import LearningModel
 from ownword.profile.person import Person
 from ownword.server.errors import Refusal
+from ownword.text.authorship import Learnt
 
 
 class Typist:

@@ -11,7 +11,7 @@ from multiprocessing.connection import Connection
 from threading import Lock, Thread
 from typing import Any, TypeVar
 
-from ownword.errors import OwnwordError
+from ownword.errors import OwnwordError, without_options, worded
 
 Result = TypeVar("Result")
 Tell = Callable[[Any], None]  # passes news to the server; a string is a warning
@@ -43,7 +43,7 @@ class Worker:
                     kind, value = self._pipe.recv()
             except (EOFError, OSError) as error:
                 raise OwnwordError(
-                    "the work was cut off, by training, a fault or a lack of memory; try again"
+                    "the work was cut off, by training, a fault or a lack of memory", "try again"
                 ) from error
         if kind == "error":
             raise value
@@ -65,7 +65,7 @@ def _serve(pipe: Connection, is_background: bool) -> None:
 
     class Warnings(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            tell(record.getMessage())
+            tell(worded(record, without_options))
 
     logging.getLogger("ownword").addHandler(Warnings(logging.WARNING))
     with suppress(EOFError, ConnectionError):

@@ -1,4 +1,4 @@
-"""Batches of whole examples."""
+"""Bucketing whole examples by length, and padding them into batches."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,7 +11,7 @@ from torch import Tensor
 _BLUR = 0.03  # of the lengths, so that an example has other neighbours in each epoch
 
 
-class LikeLengths:
+class BucketSampler:
     """Examples of like length go together, so little is padded.
 
     A batch depends only on the seed and the step, which makes resuming exact.
@@ -25,8 +25,8 @@ class LikeLengths:
     def __getitem__(self, step: int) -> NDArray[np.intp]:
         epoch, index = divmod(step, self.per_epoch)
         if epoch != self._epoch:
-            chance = np.random.default_rng([self.seed, epoch])
-            order = np.argsort(self.lengths * chance.lognormal(0, _BLUR, len(self.lengths)))
+            rng = np.random.default_rng([self.seed, epoch])
+            order = np.argsort(self.lengths * rng.lognormal(0, _BLUR, len(self.lengths)))
             ends = self.lengths[order].cumsum()
             before = np.arange(1, self.per_epoch)
             cuts = ends.searchsorted(before * ends[-1] / self.per_epoch)  # as many steps in each
@@ -34,7 +34,7 @@ class LikeLengths:
             cuts = np.minimum(cuts, len(order) - before[::-1])
             batches = np.split(order, np.maximum.accumulate((cuts - before).clip(0)) + before)
             self._epoch = epoch
-            self._batches = [batches[place] for place in chance.permutation(self.per_epoch)]
+            self._batches = [batches[place] for place in rng.permutation(self.per_epoch)]
         return self._batches[index]
 
 

@@ -6,13 +6,17 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ownword.errors import OwnwordError, explained, require
+from ownword.errors import OwnwordError, Template, explained, require
 from ownword.modelfile import ModelFile
 from ownword.output import check_absent, check_writable, remove
-
-START_AGAIN = "start again with --force in place of --resume"
+from ownword.training.options import START_AGAIN
 
 log = logging.getLogger(__name__)
+
+
+def checkpoint_beside(model: Path) -> Path:
+    """It exists for as long as the run is unfinished."""
+    return model.with_name(model.name + ".checkpoint")
 
 
 class Destination:
@@ -20,17 +24,19 @@ class Destination:
         """Makes sure that the run may write here."""
         check_writable(model, replace=True)
         self.model = model
-        self.checkpoint = model.with_name(model.name + ".checkpoint")
+        self.checkpoint = checkpoint_beside(model)
         self.tokens = model.with_name(model.name + ".checkpoint-tokens")  # of a large text
         check_writable(self.checkpoint, replace=True)
         unfinished = self.checkpoint.exists()
         require(
             resume or force or not unfinished,
-            f"{model} has an unfinished run; pass --resume to go on, or --force to start again",
+            f"{model} has an unfinished run",
+            Template("pass {resume=True} to go on, or {force=True} to start again"),
         )
         require(
             force or unfinished or not (resume and model.exists()),
-            f"{model} has no unfinished run to resume; pass --force to train it anew",
+            f"{model} has no unfinished run to resume",
+            Template("pass {force=True} to train it anew"),
         )
         self.may_replace = force or unfinished
         check_absent(model, unless=self.may_replace)
@@ -44,10 +50,7 @@ class Destination:
         return [self.model, self.checkpoint, self.tokens]
 
     def latest_checkpoint(self) -> ModelFile | None:
-        """Also becomes the one to resume from."""
-        if self._has_saved:
-            self.resumed = self._read_checkpoint()
-        return self.resumed
+        return self._read_checkpoint() if self._has_saved else self.resumed
 
     def save_checkpoint(self, checkpoint: ModelFile) -> None:
         try:
@@ -62,18 +65,22 @@ class Destination:
     def save_model(self, model: ModelFile, *, finished: bool) -> None:
         require(
             self.may_replace or not self.model.exists(),
-            f"{self.model} appeared during training; move it away, then pass --resume",
+            f"{self.model} appeared during training",
+            Template("move it away, then pass {resume=True}"),
         )
         model.write(self.model)
         if finished:
-            with explained(f"remove {self.checkpoint}", "the model is saved, so delete it"):
-                remove(self.checkpoint)
+            self.discard_checkpoint()
+
+    def discard_checkpoint(self) -> None:
+        with explained(f"remove {self.checkpoint}", "the run is over, so delete it"):
+            remove(self.checkpoint)
 
     def _read_checkpoint(self) -> ModelFile:
         try:
             return ModelFile.read(self.checkpoint, "checkpoint")
         except OwnwordError as error:
-            raise OwnwordError(f"{self.checkpoint} is unreadable; {START_AGAIN}") from error
+            raise OwnwordError(f"{self.checkpoint} is unreadable", START_AGAIN) from error
 
 
 @contextmanager

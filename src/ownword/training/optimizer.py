@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
-from ownword.networks.products import times
+from ownword.networks.onednn import times
 
 _MOMENTUM = 0.9
 _REFRESH_EVERY = 10  # steps between eigendecompositions

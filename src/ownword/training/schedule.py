@@ -1,58 +1,61 @@
 """How far along a run is, and the learning rate that goes with it."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import Any
+
+from ownword.training.run import Run
 
 _WARM_UP, _DECAY_FROM = 0.03, 0.3
 
 
-def rate_factor(progress: float) -> float:
-    """Warm up, hold, then fall linearly to zero at the end of the run."""
-    return min(0.02 + progress / _WARM_UP, 1.0, (1 - progress) / (1 - _DECAY_FROM))
-
-
-def resumed_deadline(
-    deadline: float | None, minutes: float | None, earlier_minutes: float | None, progress: float
-) -> float | None:
-    """Under the same --minutes, only the unused share of them is left."""
-    if deadline and minutes and minutes == earlier_minutes:
-        return min(deadline, time.monotonic() + 60 * minutes * (1 - progress))
-    return deadline
-
-
 @dataclass(frozen=True)
-class Margins:
-    """What a deadline must leave room for."""
-
-    closing_checks: float = 0  # the work after the last step, in validations
-    closing_seconds: float = 0  # and any more of it
+class TrainerConfig:
+    steps: int  # the most to take; a deadline may end the run sooner
+    checks: int  # how many times to validate
+    rate: float  # the peak learning rate of the matrices
+    other_share: float = 1.0  # of that rate, for embeddings, biases and norms
+    weight_decay: float = 0.0
     fewest_steps: int = 20  # taken even when start-up has used all the time
+    span: tuple[float, float] = (0.0, 1.0)  # the part of the run that it takes, if it is a stage
+
+    def learning_rate(self, progress: float) -> float:
+        """Warm up, hold, then decay linearly to zero."""
+        factor = min(0.02 + progress / _WARM_UP, 1.0, (1 - progress) / (1 - _DECAY_FROM))
+        return self.rate * factor
+
+    def fraction(self, progress: float) -> float:
+        """Of the whole run."""
+        return self.span[0] + progress * (self.span[1] - self.span[0])
 
 
-@dataclass
 class Schedule:
     """Progress, from 0 to 1, is the further of steps taken and time used.
 
     So the learning rate reaches zero at the deadline however fast the computer turns out to be.
     """
 
-    steps: int
-    command_started: float  # this and the deadline are on the monotonic clock
-    deadline: float | None
-    margins: Margins
-    resumed_from: float = 0.0
-    began: float = field(default_factory=time.monotonic)
+    def __init__(self, config: TrainerConfig, run: Run[Any], resumed_from: float) -> None:
+        self._config, self._run, self._resumed_from = config, run, resumed_from
+        self._began, self._deadline = time.monotonic(), run.deadline
+        self._done = config.fraction(resumed_from)
+        minutes = run.options.minutes
+        if (
+            self._deadline
+            and resumed_from
+            and minutes == run.notes.get("options", {}).get("minutes")
+        ):
+            self._deadline = min(self._deadline, self._began + 60 * minutes * (1 - self._done))
 
-    def progress(self, step: int, check_seconds: float) -> float:
-        by_steps = step / self.steps
-        if self.deadline is None:
-            return by_steps
-        margins = self.margins
-        end = self.deadline - margins.closing_seconds - margins.closing_checks * check_seconds
-        used = (time.monotonic() - self.began) / max(end - self.began, 1e-9)
-        by_time = self.resumed_from + (1 - self.resumed_from) * used
-        return min(max(by_steps, min(by_time, step / margins.fewest_steps)), 1.0)
+    def progress(self, step: int) -> float:
+        config = self._config
+        if self._deadline is None:
+            return step / config.steps
+        seconds = self._deadline - self._run.closing_seconds - self._began
+        seconds *= (config.span[1] - self._done) / (1 - self._done)  # less any later stage's
+        used = (time.monotonic() - self._began) / max(seconds, 1e-9)
+        by_time = self._resumed_from + (1 - self._resumed_from) * used
+        return min(max(step / config.steps, min(by_time, step / config.fewest_steps)), 1.0)
 
-    def seconds_left(self, progress: float) -> float:
-        pace = (time.monotonic() - self.began) / max(progress - self.resumed_from, 1e-9)
-        return pace * (1 - progress)
+    def seconds_left(self, fraction: float) -> float:
+        return (1 - fraction) * (time.monotonic() - self._began) / max(fraction - self._done, 1e-9)

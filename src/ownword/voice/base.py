@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 import shutil
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,16 +11,14 @@ from weakref import WeakValueDictionary
 
 from platformdirs import user_cache_path
 
-from ownword.errors import OwnwordError, explained, require, require_extra
-from ownword.inputs.text import PathLike
+from ownword.errors import OwnwordError, Template, explained, require, require_extra
 from ownword.modelfile import ModelFile
 from ownword.output import DRAFTS, remove
-from ownword.runtime.quantize import AFTER_SILU, ANY, Rounding
+from ownword.text.files import PathLike
 from ownword.voice.download import Report, download
 from ownword.voice.parakeet import FILES, open_checkpoint
-from ownword.voice.recogniser import Recogniser
+from ownword.voice.recogniser import KIND, Recogniser
 
-KIND = "converted recogniser"
 _CONVERSION = 1  # goes up when the converted file changes, so that it is made afresh
 
 log = logging.getLogger(__name__)
@@ -41,12 +38,12 @@ _DOWNLOAD = f"download-{REVISION}"  # a folder in the cache, until it has been c
 
 
 @dataclass(frozen=True)
-class Base:
+class BaseRecogniser:
     identity: Identity
     folder: Path | None = None
 
     @classmethod
-    def find(cls, folder: PathLike | None, wanted: Identity | None = None) -> "Base":
+    def find(cls, folder: PathLike | None, wanted: Identity | None = None) -> "BaseRecogniser":
         """The one in `folder`; without that, the one that a voice wants, or the published one."""
         if folder is None:
             return cls(wanted or PUBLISHED)
@@ -55,7 +52,8 @@ class Base:
             require(
                 fingerprint == wanted.fingerprint,
                 f"the voice was made for {wanted.name} ({wanted.fingerprint}), and {folder} holds "
-                "another recogniser; give that one, or enrol again",
+                "another recogniser",
+                "give that one, or enrol again",
             )
         is_published = fingerprint == PUBLISHED.fingerprint
         name = PUBLISHED.name if is_published else Path(folder).resolve().name
@@ -107,11 +105,12 @@ class Base:
     def _convert(self, report: Report | None) -> None:
         require(
             self.folder or self.identity == PUBLISHED,
-            f"the voice was made for {self.identity.name}; name its folder with --recogniser",
+            f"the voice was made for {self.identity.name}",
+            Template("name its folder with {recogniser}"),
         )
         checkpoint = open_checkpoint(folder := self.folder or published_checkpoint(report))
         is_whole = checkpoint.fingerprint == self.identity.fingerprint
-        require(is_whole, f"{folder} is damaged; delete it and try again")
+        require(is_whole, f"{folder} is damaged", "delete it and try again")
         log.info("Preparing %s for this computer. This happens once.", self.identity.name)
 
         from ownword.voice.convert import converted
@@ -128,10 +127,3 @@ def published_checkpoint(report: Report | None = None) -> Path:
 
 def _cache() -> Path:
     return Path(os.environ.get("OWNWORD_CACHE") or user_cache_path("ownword", appauthor=False))
-
-
-def rounding_of(weight: str) -> Rounding | None:
-    """How the input of each matrix is rounded. None for a weight that stays in float32."""
-    if re.search(r"(before|after|convolution)\.output\.weight", weight):
-        return AFTER_SILU
-    return ANY if re.search(r"(expand|output)\.weight|weight_[ih]h", weight) else None

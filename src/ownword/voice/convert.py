@@ -8,13 +8,13 @@ import numpy as np
 import torch
 
 from ownword.modelfile import Arrays, Graph, ModelFile
-from ownword.networks.settings import TransducerShape
+from ownword.networks.config import TransducerShape
 from ownword.networks.transducer import Transducer
 from ownword.runtime.quantize import INT8_SUFFIX, SCALE_SUFFIX, quantize
 from ownword.runtime.stepper import OUTPUTS, Floats
 from ownword.training.export import export
-from ownword.voice.base import KIND, rounding_of
 from ownword.voice.parakeet import Checkpoint
+from ownword.voice.recogniser import KIND, rounding_of
 
 
 def converted(checkpoint: Checkpoint) -> ModelFile:

@@ -9,7 +9,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from ownword.errors import OwnwordError
+from ownword.errors import OwnwordError, Template
 from ownword.output import move, remove
 
 Report = Callable[[float], None]  # the share of a file that is here
@@ -43,8 +43,9 @@ def download(
     except Exception as error:  # the client passes on those of several network libraries
         cause = str(error).strip().partition("\n")[0]
         raise DownloadError(
-            f"cannot download {name}: {cause}; try again, which goes on from there, or name a copy "
-            "of it with --recogniser"
+            f"cannot download {name}: {cause}",
+            "try again, which goes on from there",
+            Template("name a copy of it with {recogniser}"),
         ) from error
     return folder
 
@@ -75,9 +76,9 @@ def _fetch(url: str, path: Path, report: Report) -> None:
 
 
 class _Tenths:
-    told = 0
+    reported = 0
 
     def __call__(self, share: float) -> None:
-        if (tenths := int(10 * share)) > self.told:
-            self.told = tenths
+        if (tenths := int(10 * share)) > self.reported:
+            self.reported = tenths
             log.info("Fetched %d%%.", 10 * tenths)

@@ -1,9 +1,12 @@
-"""Word error rate, as speech recognition papers report it."""
+"""Word error rate (WER), as papers report it, and what a voice remembers of its own."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ownword.errors import require, require_extra
+from ownword.training.report import Report
+
+_FEWEST_RELIABLE_WORDS = 100
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,24 @@ class WordErrors:
     words: int
     clips: list[ClipErrors]  # the worst first
 
+    def is_no_worse_than(self, other: "WordErrors") -> bool:
+        return self.errors <= other.errors
+
+
+@dataclass(frozen=True)
+class EnrolmentReport(Report):
+    clips: int  # learnt from
+    speech_seconds: float
+    held_out_clips: int
+    held_out_words: int
+    wer_before: float  # percent, on the held-out clips
+    wer_after: float
+    strength: float  # the share of the change that was kept, so as to be no worse than before
+
+    @property
+    def is_reliable(self) -> bool:
+        return self.held_out_words >= _FEWEST_RELIABLE_WORDS
+
 
 def word_errors(clips: Iterable[tuple[str, str, str]]) -> WordErrors:
     """From each clip's name, its text and what was heard, after Whisper's English normaliser."""
@@ -37,6 +58,6 @@ def word_errors(clips: Iterable[tuple[str, str, str]]) -> WordErrors:
             ClipErrors(name, text, heard, missed + counts.insertions, missed + counts.hits)
         )
     errors, words = sum(clip.errors for clip in results), sum(clip.words for clip in results)
-    require(results, "none of the recordings could be read; see the notes above")
+    require(results, "none of the recordings could be read", "see the notes above")
     results.sort(key=lambda clip: (-clip.errors, clip.words))
     return WordErrors(100 * errors / max(words, 1), errors, words, results)

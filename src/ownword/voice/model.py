@@ -7,26 +7,23 @@ from dataclasses import asdict, dataclass, field, replace
 from itertools import groupby, tee
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, Self, overload
+from typing import Any, Self, Unpack, overload
 
+import msgspec
 import numpy as np
 
+from ownword.audio.files import Audio, name_of, stream_sound
+from ownword.audio.recordings import Recordings, find_clips
+from ownword.audio.vad import Speech, pieces_of
 from ownword.errors import OwnwordError, require_extra
-from ownword.inputs.audio import Audio, name_of, stream_sound
-from ownword.inputs.recordings import Recordings, find_clips
-from ownword.inputs.table import Choice
-from ownword.inputs.text import PathLike
-from ownword.modelfile import FORMAT_VERSION, Arrays, ModelFile
-from ownword.training.saved import Saved
-from ownword.training.settings import Check
-from ownword.voice.base import Base, Identity
-from ownword.voice.evaluation import WordErrors, word_errors
-from ownword.voice.pauses import Speech, pieces_of
+from ownword.model import Model
+from ownword.modelfile import Arrays, ModelFile
+from ownword.text.files import PathLike
+from ownword.text.table import RowOptions
+from ownword.voice.base import BaseRecogniser, Identity
+from ownword.voice.biasing import Biasing, Words
+from ownword.voice.evaluation import EnrolmentReport, WordErrors, word_errors
 from ownword.voice.recogniser import Span, Word
-from ownword.voice.report import EnrolmentReport
-from ownword.voice.steering import Steering, Words
-
-KIND = "voice"
 
 log = logging.getLogger(__name__)
 
@@ -45,10 +42,12 @@ class Transcript:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Voice(Saved):
-    """Using one never changes it, so threads can share it. Its base opens at the first use."""
+class Voice(Model):
+    """Adapters for a base recogniser, which opens at the first use."""
 
-    base: Base
+    kind = "voice"
+
+    base: BaseRecogniser
     adapters: Arrays = field(default_factory=dict)  # none for the base as published
     enrolment: EnrolmentReport | None = None
 
@@ -79,7 +78,7 @@ class Voice(Saved):
         """For each in turn, its words with their times, or why it could not be read."""
         require_extra("voice", "av")
         recogniser, failures = self.base.recogniser, {}
-        steering = None if words is None else Steering(words, recogniser.surprise)
+        biasing = None if words is None else Biasing(words, recogniser.surprise)
 
         def pieces() -> Iterator[tuple[int, Speech | None]]:
             for index, audio in enumerate(recordings):
@@ -89,11 +88,11 @@ class Voice(Saved):
                 except OwnwordError as error:
                     failures[index] = error
 
-        heard = recogniser.hear(pieces(), self.adapters, steering.score if steering else None)
+        heard = recogniser.hear(pieces(), self.adapters, biasing.score if biasing else None)
         for index, parts in groupby(heard, itemgetter(0)):
             both = [each for _, part in parts for each in part]
             found = [
-                replace(word, text=steering.spelt(word.text)) if steering else word
+                replace(word, text=biasing.spelt(word.text)) if biasing else word
                 for word in both
                 if isinstance(word, Word)
             ]
@@ -104,15 +103,10 @@ class Voice(Saved):
             yield failures.get(index) or Transcript(text, found, unclear)
 
     def evaluate(
-        self,
-        recordings: Recordings,
-        *,
-        speaker: Choice = None,
-        split: Choice = None,
-        words: Words | None = None,
+        self, recordings: Recordings, *, words: Words | None = None, **options: Unpack[RowOptions]
     ) -> WordErrors:
         """The word error rate on recordings with known texts. Unreadable ones are left out."""
-        clips, results = find_clips(recordings, speaker, split), []
+        clips, results = find_clips(recordings, **options), []
         transcripts = self.transcripts((clip.audio for clip in clips), words=words)
         for clip, transcript in zip(clips, transcripts, strict=True):
             if isinstance(transcript, OwnwordError):
@@ -121,33 +115,36 @@ class Voice(Saved):
                 results.append((clip.name, clip.text, transcript.text))
         return word_errors(results)
 
-    def info(self) -> dict[str, Any]:
-        parameters = sum(weight.size for weight in self.adapters.values())
-        general = {"kind": KIND, "format_version": FORMAT_VERSION, "parameters": parameters}
-        return general | self.as_file().description
+    @property
+    def weights(self) -> Arrays:  # type: ignore[override]
+        return self.adapters
+
+    @property
+    def training(self) -> EnrolmentReport | None:  # type: ignore[override]
+        return self.enrolment
+
+    def _details(self) -> dict[str, Any]:
+        return self.as_file().description
 
     def as_file(self) -> ModelFile:
         description = {
             "base": asdict(self.base.identity),
             "enrolment": self.enrolment and asdict(self.enrolment),
         }
-        return ModelFile(KIND, description, self.adapters)
+        return ModelFile(self.kind, description, self.adapters)
 
     @classmethod
     def from_file(cls, file: ModelFile, recogniser: PathLike | None = None) -> Self:
         saved = file.description
-        report = saved["enrolment"] and EnrolmentReport.from_json(saved["enrolment"])
-        return cls(Base.find(recogniser, Identity(**saved["base"])), file.weights, report)
+        report = msgspec.convert(saved["enrolment"], EnrolmentReport | None)
+        return cls(BaseRecogniser.find(recogniser, Identity(**saved["base"])), file.weights, report)
 
     def __repr__(self) -> str:
         return f"<Voice: {'adapted from ' if self.adapters else ''}{self.base.identity.name}>"
-
-    def _history(self) -> list[Check]:
-        return self.enrolment.history if self.enrolment else []
 
 
 def load_voice(path: PathLike | None = None, *, recogniser: PathLike | None = None) -> Voice:
     """Open a voice file, or the unadapted recogniser. `recogniser` is a folder with the base."""
     if path is None:
-        return Voice(Base.find(recogniser))
-    return Voice.from_file(ModelFile.read(Path(path), KIND), recogniser)
+        return Voice(BaseRecogniser.find(recogniser))
+    return Voice.from_file(ModelFile.read(Path(path), Voice.kind), recogniser)

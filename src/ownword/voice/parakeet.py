@@ -10,7 +10,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from ownword.errors import OwnwordError, require
-from ownword.networks.settings import TransducerShape
+from ownword.networks.config import TransducerShape
 from ownword.runtime.stepper import Floats
 
 Weights = Iterator[tuple[str, Floats]]
@@ -36,8 +36,8 @@ def open_checkpoint(folder: Path) -> "Checkpoint":
         return Checkpoint(folder)
     except (OSError, KeyError, TypeError, ValueError, SafetensorError) as error:
         raise OwnwordError(
-            f"{folder} is not a Parakeet TDT model, or is damaged; give a folder with its "
-            f"{', '.join(FILES)}"
+            f"{folder} is not a Parakeet TDT model, or is damaged",
+            f"give a folder with its {', '.join(FILES)}",
         ) from error
 
 
@@ -48,8 +48,11 @@ class Checkpoint:
         sizes = config["encoder_config"] | config
         durations = list(range(len(sizes["durations"])))
         for name, value in (_SUPPORTED | {"durations": durations}).items():
-            problem = f"{folder} has {name} {sizes[name]}; give a model with {value}"
-            require(sizes[name] == value, problem)
+            require(
+                sizes[name] == value,
+                f"{folder} has {name} {sizes[name]}",
+                f"give a model with {value}",
+            )
         self.tokenizer = tokenizer.read_text("utf-8")
         tokens = json.loads(self.tokenizer)["model"]["vocab"]
         english = {token: id for token, id in tokens.items() if _ENGLISH.fullmatch(token)}

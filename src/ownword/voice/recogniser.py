@@ -1,5 +1,6 @@
 """The base recogniser, running on ONNX Runtime."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,16 +11,18 @@ from typing import TypeVar
 import numpy as np
 from tokenizers import Tokenizer
 
-from ownword.inputs.mel import Sound, log_mel
-from ownword.inputs.words import without_accents
+from ownword.audio.mel import Sound, log_mel
+from ownword.audio.vad import Speech, voiced_seconds
 from ownword.modelfile import Arrays, ModelFile
-from ownword.networks.settings import TransducerShape
+from ownword.networks.config import TransducerShape
+from ownword.runtime.quantize import AFTER_SILU, ANY, Rounding
 from ownword.runtime.sequences import on_all_cores
 from ownword.runtime.session import open_session
 from ownword.runtime.stepper import Floats, Stepper
-from ownword.voice.pauses import Speech, voiced_seconds
+from ownword.text.words import without_accents
 from ownword.voice.search import Scorer, Search, Token
 
+KIND = "converted recogniser"  # of its model file
 FRAMES_A_STEP = 8
 _STEPS_AT_ONCE = 512  # enough to be worth each trip through the weights
 _STEPS_IN_HAND = 4096
@@ -46,6 +49,13 @@ class Word:
 class Span:
     start: float  # seconds into the recording
     end: float
+
+
+def rounding_of(weight: str) -> Rounding | None:
+    """How the input of each matrix is rounded. None for a weight that stays in float32."""
+    if re.search(r"(before|after|convolution)\.output\.weight", weight):
+        return AFTER_SILU
+    return ANY if re.search(r"(expand|output)\.weight|weight_[ih]h", weight) else None
 
 
 class Recogniser:

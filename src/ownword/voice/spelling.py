@@ -3,24 +3,24 @@
 import re
 from difflib import SequenceMatcher
 
-from ownword.inputs.words import fold, words_of
+from ownword.text.words import fold, words_of
+from ownword.voice.data import Utterance
 from ownword.voice.model import Transcript, Voice
-from ownword.voice.samples import Sample
 
 
 class Speller:
     def __init__(self, voice: Voice) -> None:
         self._voice, self.tokens = voice, voice.base.recogniser.tokens_of
-        self._restyled: dict[Sample, list[int]] = {}
+        self._restyled: dict[Utterance, list[int]] = {}
 
-    def restyled(self, samples: list[Sample]) -> list[list[int]]:
+    def restyled(self, utterances: list[Utterance]) -> list[list[int]]:
         """A clip is heard when it is first wanted, as a short run may never get to it."""
-        new = [sample for sample in samples if sample not in self._restyled]
-        results = self._voice.transcripts(sample.sound for sample in new)
-        for sample, result in zip(new, results, strict=True):
+        new = [utterance for utterance in utterances if utterance not in self._restyled]
+        results = self._voice.transcripts(utterance.audio for utterance in new)
+        for utterance, result in zip(new, results, strict=True):
             heard = result.text if isinstance(result, Transcript) else ""
-            self._restyled[sample] = self.tokens(in_style(sample.text, heard))
-        return [self._restyled[sample] for sample in samples]
+            self._restyled[utterance] = self.tokens(in_style(utterance.text, heard))
+        return [self._restyled[utterance] for utterance in utterances]
 
 
 def in_style(text: str, heard: str) -> str:

@@ -8,25 +8,22 @@ from typing import Any
 
 import numpy as np
 
-import ownword
-from ownword.api import load_kind
-from ownword.cli.commands.making import named_after, show_trained, with_progress
+from ownword.api import load_kind, take_options
+from ownword.audio.files import is_recording, recordings_among
+from ownword.classifier.examples import read_texts
+from ownword.classifier.model import Classifier
 from ownword.cli.output import flush, note, report_failures, show, show_json
 from ownword.cli.piped import in_batches, names_file, piped_lines
-from ownword.encoder import model as classifier
-from ownword.encoder.model import Classifier
 from ownword.errors import OwnwordError, require, require_extra
-from ownword.inputs.audio import is_recording, recordings_among
-from ownword.inputs.examples import read_texts
-from ownword.inputs.pairs import PairOptions, read_sources
-from ownword.inputs.text import (
+from ownword.language.model import LanguageModel
+from ownword.output import check_not_an_input, check_writable, write_atomically
+from ownword.responder.data import PairOptions, read_sources
+from ownword.responder.model import Responder
+from ownword.runtime.session import Precision
+from ownword.text.files import (
     one_line,
     paths_matching,
 )
-from ownword.language import model as language
-from ownword.output import check_not_an_input, check_writable, write_atomically
-from ownword.responder import model as responder
-from ownword.runtime.session import Precision
 
 _NONE = "none of these"
 
@@ -46,9 +43,11 @@ def embed(
     if output:
         check_not_an_input(output, [*files, *([model] if model else [])])
         check_writable(output, replace=force)
-    loaded = load_kind(model, precision, language.KIND, classifier.KIND)
+    loaded = load_kind(model, precision, LanguageModel.kind, Classifier.kind)
     is_trained = isinstance(loaded, Classifier)
-    require(not (is_trained and pooling), "a classifier pools as it learnt to; leave out --pooling")
+    require(
+        not (is_trained and pooling), "a classifier pools as it learnt to", "leave out --pooling"
+    )
     hears = is_trained and _hears(loaded)
     inputs = recordings_among(files) if hears else _texts_in(files, reading)
     vectors = loaded.embed(inputs, **({"pooling": pooling} if pooling else {}))
@@ -61,20 +60,11 @@ def embed(
         show_json({"file" if hears else "text": str(given), "vector": vector.tolist()})
 
 
-def train_classifier(
-    examples: Path, as_json: bool, output: Path | None = None, **options: Any
-) -> None:
-    """Learn to label texts or spoken commands."""
-    output = output or named_after(examples)
-    model = with_progress(ownword.train_classifier, examples=examples, output=output, **options)
-    show_trained(model, model.training, output, as_json)
-
-
 def classify(
     inputs: list[str], model: Path, as_json: bool, threshold: float | None = None, **reading: Any
 ) -> None:
     """Label texts or spoken commands, or say that one is none of these."""
-    loaded: Classifier = load_kind(model, "int8", classifier.KIND)
+    loaded: Classifier = load_kind(model, "int8", Classifier.kind)
     hears, failures = _hears(loaded), []
     loaded.classifications([], threshold=threshold)  # refuses a wrong one once, not for each file
     for batch in _recordings(inputs) if hears else _texts(inputs, reading):
@@ -95,19 +85,10 @@ def classify(
     report_failures(failures)
 
 
-def train_responder(
-    source: Path, as_json: bool, output: Path | None = None, **options: Any
-) -> None:
-    """Learn to reply to requests, translate, or spell out shorthand."""
-    output = output or named_after(source)
-    model = with_progress(ownword.train_responder, source=source, output=output, **options)
-    show_trained(model, model.training, output, as_json)
-
-
 def respond(text: str, model: Path, precision: Precision, as_json: bool, **options: Any) -> None:
     """Write the reply to a request, or to each in a file."""
-    loaded = load_kind(model, precision, responder.KIND)
-    reading = {name: options.pop(name) for name in PairOptions.__annotations__ & options.keys()}
+    loaded = load_kind(model, precision, Responder.kind)
+    reading = take_options(options, PairOptions)
     for requests in _requests(text, reading):
         for request, reply in zip(requests, loaded.respond(requests, **options), strict=True):
             if as_json:
@@ -119,7 +100,7 @@ def respond(text: str, model: Path, precision: Precision, as_json: bool, **optio
 
 def _hears(model: Classifier) -> bool:
     kind = model.features.kind
-    require(kind != "vectors", "this model reads arrays of vectors; use it from Python")
+    require(kind != "vectors", "this model reads arrays of vectors", "use it from Python")
     if kind == "sound":
         require_extra("voice", "av")
     return kind == "sound"
@@ -152,6 +133,7 @@ def _texts_in(files: list[Path], reading: dict[str, Any]) -> list[Any]:
     for path in files:
         require(
             not is_recording(path),
-            f"{path} is a recording, and this model reads text; give one trained on recordings",
+            f"{path} is a recording, and this model reads text",
+            "give one trained on recordings",
         )
     return [text for path in files for text in read_texts(path, **reading)]

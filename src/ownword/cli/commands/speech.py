@@ -2,26 +2,17 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import ownword
 from ownword.api import load_words
-from ownword.cli.commands.making import named_after, show_trained, with_progress
+from ownword.audio.files import recordings_among
 from ownword.cli.output import flush, report_failures, show, show_json
 from ownword.errors import OwnwordError
-from ownword.inputs.audio import recordings_among
 
 
 def phrases() -> None:
     """Print everyday phrases to record for `enroll`, the most useful first."""
     show("\n".join(ownword.phrases()))
-
-
-def enroll(recordings: Path, as_json: bool, output: Path | None = None, **options: Any) -> None:
-    """Adapt the speech recogniser to one person's recordings."""
-    output = output or named_after(recordings)
-    voice = with_progress(ownword.enroll, recordings=recordings, output=output, **options)
-    show_trained(voice, voice.enrolment, output, as_json)
 
 
 def transcribe(

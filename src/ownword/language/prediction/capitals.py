@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Self
 
-from ownword.inputs.words import Casing, fold, starts_sentence, words_of
+from ownword.text.words import Casing, fold, starts_sentence, words_of
 
 _LOOKED_BACK = 80  # characters
 

@@ -6,9 +6,9 @@ from typing import Self
 import regex
 
 from ownword.errors import require
-from ownword.inputs.decoding import clean
-from ownword.inputs.words import WORD
 from ownword.language.prediction.letters import LONGEST_WORD
+from ownword.text.encoding import clean
+from ownword.text.words import WORD
 
 _UNFINISHED = regex.compile(rf"{WORD.pattern}['\u2019]?", regex.REVERSE)
 _WANTS_SPACE = regex.compile(r"[.,;:!?…%\p{Pf}\p{Pe}]|\S\"", regex.REVERSE)

@@ -3,9 +3,9 @@
 import math
 from collections import Counter
 
-from ownword.inputs.words import GAP, count_forms, fold, words_of
 from ownword.language.prediction.dictionary import is_real_word
 from ownword.language.prediction.lexicon import Lexicon
+from ownword.text.words import GAP, count_forms, fold, words_of
 
 _TYPO_LASTS = 200  # words written since
 _COMMON = 1e-5  # of all words

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ownword.inputs.tokenizers import Ids
 from ownword.runtime.stepper import Floats, Indices
+from ownword.text.tokenizers import Ids
 
 LINE_START, UNKNOWN = -1, -2
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from string import ascii_lowercase
 
-from ownword.errors import require
-from ownword.inputs.words import fold, words_of
+from ownword.errors import Template, require
+from ownword.text.words import fold, words_of
 
 Suggest = Callable[[str], list[str]]
 
@@ -25,24 +25,24 @@ def count_keystrokes(suggest: Suggest, lines: Iterable[str], key_errors: float =
 
     Suggestions show before every key. Picking one costs a key, and types the space after it.
     """
-    require(0 <= key_errors <= 1, "--key-errors is a share of the keys, from 0 to 1")
-    chance = random.Random(0)
+    require(0 <= key_errors <= 1, Template("{key_errors} is a share of the keys, from 0 to 1"))
+    rng = random.Random(0)
     pressed = characters = 0
     for line in lines:
         words, typed = words_of(fold(line).translate(_MARKS)), ""
         for index, word in enumerate(words):
             space = index < len(words) - 1
-            hit = "".join(_hit(letter, key_errors, chance) for letter in word)
+            hit = "".join(_hit(letter, key_errors, rng) for letter in word)
             pressed += _keys_for(word, hit, space, typed, suggest)
             characters += len(word) + space
             typed += word + " "
-    require(characters, "the text holds no words; give some that does")
+    require(characters, "the text holds no words", "give some that does")
     return Keystrokes(100 * (1 - pressed / characters), pressed, characters)
 
 
-def _hit(letter: str, key_errors: float, chance: random.Random) -> str:
-    is_slip = chance.random() < key_errors
-    return chance.choice(ascii_lowercase.replace(letter, "")) if is_slip else letter
+def _hit(letter: str, key_errors: float, rng: random.Random) -> str:
+    is_slip = rng.random() < key_errors
+    return rng.choice(ascii_lowercase.replace(letter, "")) if is_slip else letter
 
 
 def _keys_for(word: str, hit: str, space: bool, before: str, suggest: Suggest) -> int:

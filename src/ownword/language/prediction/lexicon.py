@@ -10,10 +10,17 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from ownword.inputs.secrets import looks_secret
-from ownword.inputs.text import lines_of
-from ownword.inputs.tokenizers import Ids, Tokenizer
-from ownword.inputs.words import (
+from ownword.language.prediction.capitals import leading_capitals
+from ownword.language.prediction.dictionary import swear_words
+from ownword.language.prediction.history import LINE_START, UNKNOWN, History
+from ownword.language.prediction.letters import LONGEST_WORD, Letters
+from ownword.language.prediction.spellings import Spellings
+from ownword.modelfile import Arrays
+from ownword.runtime.stepper import Floats
+from ownword.text.files import lines_of
+from ownword.text.secrets import looks_secret
+from ownword.text.tokenizers import Ids, Tokenizer
+from ownword.text.words import (
     GAP,
     WORD,
     Casing,
@@ -23,13 +30,6 @@ from ownword.inputs.words import (
     opens_in_capitals,
     words_of,
 )
-from ownword.language.prediction.capitals import leading_capitals
-from ownword.language.prediction.dictionary import swear_words
-from ownword.language.prediction.history import LINE_START, UNKNOWN, History
-from ownword.language.prediction.letters import LONGEST_WORD, Letters
-from ownword.language.prediction.spellings import Spellings
-from ownword.modelfile import Arrays
-from ownword.runtime.stepper import Floats
 
 # To the network, "What" at the start of a line, " What" and " what" are different tokens.
 Place = Literal["line", "sentence", "inner"]

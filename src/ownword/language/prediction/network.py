@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ownword.inputs.corpus import Layout
-from ownword.inputs.tokenizers import END, Tokenizer
-from ownword.inputs.words import WORD
 from ownword.runtime.stepper import Floats, Stepper
+from ownword.text.corpus import Layout
+from ownword.text.tokenizers import END, Tokenizer
+from ownword.text.words import WORD
 
 _WEIGHTS_PER_KEY = 20_000_000  # to multiply by, beyond the first step: a few milliseconds
 

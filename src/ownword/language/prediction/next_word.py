@@ -11,14 +11,14 @@ from operator import attrgetter
 
 import numpy as np
 
-from ownword.inputs.tokenizers import END
-from ownword.inputs.words import fold
 from ownword.language.prediction.capitals import Capitals, leading_capitals
 from ownword.language.prediction.dictionary import begins_swear_word, is_real_word
 from ownword.language.prediction.lexicon import Lexicon, Place
 from ownword.language.prediction.network import Network, Reading
 from ownword.language.prediction.spellings import Path
 from ownword.runtime.stepper import Floats, Indices
+from ownword.text.tokenizers import END
+from ownword.text.words import fold
 
 _SURE = 0.9  # a word with this share of its branch needs no more steps
 _SPARE = 16  # words kept beyond those asked for, as further steps reorder them
@@ -95,7 +95,8 @@ class NextWord:
             stray = _STRAY_CAPITALS[min(capitals.leading, 2)]
             fit = np.where(lexicon.leading_capitals[forms] < capitals.leading, fit * stray, fit)
         all_fit = fits.all()  # as before the second letter, where copying them would be slow
-        best, total = self._best(*(forms, fit) if all_fit else (forms[fits], fit[fits]), count)
+        fitting = slice(None) if all_fit else fits
+        best, total = self._best(forms[fitting], fit[fitting], count)
         if not all_fit and not lexicon.letters.is_whole(letters):
             room = count - len(best) if mends else 0
             if room and (is_real_word(letters) or begins_swear_word(letters)):

@@ -6,11 +6,11 @@ from numbers import Integral
 from threading import Lock
 
 from ownword.errors import require
-from ownword.inputs.words import fold
+from ownword.language.prediction.context import ContextReader
 from ownword.language.prediction.cursor import Cursor, Suggestion
 from ownword.language.prediction.lexicon import Lexicon
 from ownword.language.prediction.network import Network
-from ownword.language.prediction.reader import Reader
+from ownword.text.words import fold
 
 MOST_SUGGESTIONS = 100
 _CONFIDENT = 0.4  # the least probability of a whole phrase that is worth showing
@@ -23,7 +23,7 @@ class Session:
 
     def __init__(self, network: Network, lexicon: Callable[[], Lexicon]) -> None:
         self._lexicon = lexicon  # asked at each key, because a profile's changes
-        self._reader = Reader(network, lexicon())
+        self._reader = ContextReader(network, lexicon())
         self._lock = Lock()
 
     def suggest(self, text: str, k: int = 5) -> list[str]:
@@ -67,7 +67,7 @@ class Session:
             chance = self._current_reader().after(before).chance(fold(letters), is_whole=is_whole)
         return math.log(chance + _UNKNOWN_WORD)
 
-    def _current_reader(self) -> Reader:
+    def _current_reader(self) -> ContextReader:
         if (lexicon := self._lexicon()) is not self._reader.lexicon:
-            self._reader = Reader(self._reader.network, lexicon)
+            self._reader = ContextReader(self._reader.network, lexicon)
         return self._reader

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ownword.inputs.tokenizers import END, Ids
 from ownword.runtime.stepper import Floats
+from ownword.text.tokenizers import END, Ids
 
 Path = tuple[int, ...]
 

@@ -19,7 +19,9 @@ export function startData() {
       show();
     });
   }
-  watch(() => byId("data").hidden || show());
+  watch(() => {
+    if (!byId("data").hidden) show();
+  });
 
   onPress("export", async () => {
     tell("Making the export…");
@@ -30,7 +32,9 @@ export function startData() {
   });
   const file = byId("import-file");
   onPress("choose-import", () => file.click());
-  file.addEventListener("change", () => file.files[0] && merge(file.files[0]).finally(() => (file.value = "")));
+  file.addEventListener("change", () => {
+    if (file.files[0]) merge(file.files[0]).finally(() => (file.value = ""));
+  });
 
   onPress("erase", () => askToErase(true));
   onPress("erase-cancel", () => askToErase(false));
@@ -105,11 +109,11 @@ function movable(key, isDeleted) {
   return { key, action: isDeleted ? "Restore" : "Delete", path: `${key}/${isDeleted ? "restore" : "delete"}` };
 }
 
-function itemEntry(shelf, { id, caption, date, is_deleted }) {
-  const extras = shelf === "recordings" ? [button("Play", () => play(`/page/recordings/${id}`), `Play ${caption}`)] : [];
+function itemEntry(store, { id, caption, date, is_deleted }) {
+  const extras = store === "recordings" ? [button("Play", () => play(`/page/recordings/${id}`), `Play ${caption}`)] : [];
   const copies = state.copies[id]?.join(", ");
   const detail = copies ? `Some of its sentences are also in ${copies}. Delete that too, or they will stay.` : when(date);
-  return { ...movable(`${shelf}/${id}`, is_deleted), text: caption, detail, extras };
+  return { ...movable(`${store}/${id}`, is_deleted), text: caption, detail, extras };
 }
 
 function modelEntry(kind, number, { file, date, is_deleted }, isInUse) {

@@ -24,8 +24,12 @@ export function startDwell() {
     const isOn = state.settings.dwell;
     byId("rest").hidden = !isOn;
     document.body.classList.toggle("pointing", isOn);
-    if (isOn) return void (timer ??= setInterval(tick, TICK_MS));
-    timer = clearInterval(timer);
+    if (isOn) {
+      timer ??= setInterval(tick, TICK_MS);
+      return;
+    }
+    clearInterval(timer);
+    timer = null;
     begin(null);
     rest(false);
   });
@@ -45,7 +49,8 @@ function tick() {
     const isGone = !dwell.target.isConnected || !isShown(dwell.target);
     // What takes the place of a pressed button, such as the next one to delete, was not chosen.
     if (isGone) return begin(target, { isSpent: dwell.presses > 0 || dwell.isSpent });
-    if ((dwell.away += TICK_MS) > FORGIVEN_MS) begin(target);
+    dwell.away += TICK_MS;
+    if (dwell.away > FORGIVEN_MS) begin(target);
   } else if (dwell) count();
   else begin(target);
 }
@@ -54,7 +59,8 @@ function count() {
   const { target, presses, isSpent } = dwell;
   dwell.away = Math.max(dwell.away - 2 * TICK_MS, 0);
   if (isSpent || presses > (target.matches("[data-repeats]") ? MOST_REPEATS : 0)) return;
-  const share = (dwell.on += TICK_MS) / (1000 * state.settings.dwell_seconds * (presses ? REPEAT : 1));
+  dwell.on += TICK_MS;
+  const share = dwell.on / (1000 * state.settings.dwell_seconds * (presses ? REPEAT : 1));
   target.classList.toggle("dwelling", share < 1 && target.matches("button"));
   target.style.setProperty("--dwelt", share);
   if (share < 1) return;

@@ -88,7 +88,11 @@ function addStep() {
 
 function keepPast() {
   let room = MOST_KEPT;
-  thisTab.remember("past", past.slice(past.findLastIndex(({ text }) => (room -= text.length) < 0) + 1));
+  const lastTooOld = past.findLastIndex(({ text }) => {
+    room -= text.length;
+    return room < 0;
+  });
+  thisTab.remember("past", past.slice(lastTooOld + 1));
 }
 
 function newIdentity() {

@@ -21,7 +21,9 @@ const FIELDS = "textarea, input:not([type=file])";
 
 const characters = new Intl.Segmenter();
 const keys = [];
-let [layout, isShifted, lastField] = [LETTERS, false, null];
+let layout = LETTERS;
+let isShifted = false;
+let lastField = null;
 
 export function startKeyboard() {
   const board = byId("keyboard");
@@ -36,7 +38,9 @@ export function startKeyboard() {
   }
   label();
   board.addEventListener("mousedown", (event) => event.preventDefault()); // keeps the cursor
-  addEventListener("focusin", ({ target }) => target.matches(FIELDS) && (lastField = target));
+  addEventListener("focusin", ({ target }) => {
+    if (target.matches(FIELDS)) lastField = target;
+  });
   byId("message").addEventListener("input", shiftForSentence);
   shiftForSentence();
   watch(() => {

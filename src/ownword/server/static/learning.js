@@ -26,12 +26,14 @@ export function learnMessage() {
 /** Messages wait in the browser for as long as the server is gone. One tab sends at a time. */
 function sendUnlearnt() {
   const send = () => navigator.locks?.request("unlearnt", sendAll) ?? sendAll();
-  return (sending = sending.then(send, send));
+  sending = sending.then(send, send);
+  return sending;
 }
 
 async function sendAll() {
   await sendSettings();
-  for (let next; (next = recall("unlearnt", [])[0]); ) {
+  while (recall("unlearnt", []).length) {
+    const [next] = recall("unlearnt", []);
     try {
       const { left_out, summary } = await ask("learn", next);
       if (Object.keys(left_out).length) note(`Not all was learnt. ${summary}`);

@@ -16,11 +16,22 @@ export function startListen() {
   onPress("listen-toggle", () => (listening ? stop() : listen(() => state.settings.pause_seconds)));
   const hold = byId("listen-hold");
   const isKey = (event) => event.key === " " || event.key === "Enter";
-  const begin = () => listening || listen(() => Infinity);
-  const release = () => listening?.phrasing.pause() === Infinity && stop();
-  hold.addEventListener("pointerdown", (event) => begin(hold.setPointerCapture(event.pointerId)));
-  hold.addEventListener("keydown", (event) => isKey(event) && !event.repeat && begin());
-  hold.addEventListener("keyup", (event) => isKey(event) && release());
+  const begin = () => {
+    if (!listening) listen(() => Infinity);
+  };
+  const release = () => {
+    if (listening?.phrasing.pause() === Infinity) stop();
+  };
+  hold.addEventListener("pointerdown", (event) => {
+    hold.setPointerCapture(event.pointerId);
+    begin();
+  });
+  hold.addEventListener("keydown", (event) => {
+    if (isKey(event) && !event.repeat) begin();
+  });
+  hold.addEventListener("keyup", (event) => {
+    if (isKey(event)) release();
+  });
   for (const name of ["pointerup", "pointercancel", "blur"]) hold.addEventListener(name, release);
   for (const text of thisTab.recall("transcript", []).toReversed()) addPhrase({ text });
   onPress("clear-transcript", clear);
@@ -33,8 +44,11 @@ export function startListen() {
 
 async function listen(pause) {
   const phrasing = new Phrasing(pause, (blocks, rate) => addPhrase({ wav: wavOf(blocks, rate) }));
-  const turn = (listening = { phrasing });
-  const hear = (block, rate) => speaker.isSpeaking || phrasing.hear(block, rate);
+  const turn = { phrasing };
+  listening = turn;
+  const hear = (block, rate) => {
+    if (!speaker.isSpeaking) phrasing.hear(block, rate);
+  };
   try {
     turn.microphone = await openMicrophone(byId("listen-level"), hear, stop);
   } catch (error) {
@@ -95,7 +109,8 @@ function addPhrase({ wav, text = "" }) {
   if (wav) transcribe();
 
   async function transcribe() {
-    [retry.hidden, field.placeholder] = [true, "…"];
+    retry.hidden = true;
+    field.placeholder = "…";
     try {
       const result = await ask("transcribe", wav);
       heard = result.text;
@@ -105,7 +120,8 @@ function addPhrase({ wav, text = "" }) {
       byId("heard").textContent = heard;
       offer();
     } catch (error) {
-      [retry.hidden, field.placeholder] = [false, "Not written down yet."];
+      retry.hidden = false;
+      field.placeholder = "Not written down yet.";
       complain(error);
     }
   }

@@ -15,7 +15,8 @@ const lists = {}; // for each: its entries, how many are on show, and the marks
  * one, is asked of the server at `path` with `body`.
  */
 export function showList(id, entries) {
-  const list = (lists[id] ??= { count: AT_FIRST, marks: [] });
+  lists[id] ??= { count: AT_FIRST, marks: [] };
+  const list = lists[id];
   list.marks = list.marks.filter((mark) => mark.isAsked || !entries.some(({ key }) => key === mark.key));
   list.entries = entries;
   const shown = entries.filter(({ key }) => !list.marks.some((mark) => mark.key === key));

@@ -8,20 +8,28 @@ const PASSES = 2; // through a row, before going back to the rows
 const FIRST_LINGERS = 1.5; // there is no rhythm yet to catch it by
 const AIMED_MS = 1500; // since the pointer moved
 
-let [pointer, movedAt, isSwitch] = [null, -Infinity, false];
-let [row, place, lit, timer] = [null, 0, null, null];
+let pointer = null;
+let movedAt = -Infinity;
+let isSwitch = false; // whether the click under way is a switch's
+let row = null; // the chosen one, while its buttons are scanned
+let place = 0;
+let lit = null;
+let timer = null;
 
 export function startScanning() {
   watch(() => {
     if (state.settings.scanning === Boolean(timer)) return;
     if (state.settings.scanning) return start(null);
-    timer = clearTimeout(timer);
+    clearTimeout(timer);
+    timer = null;
     light(null);
   });
   addEventListener("keydown", onKey, { capture: true });
   addEventListener("keyup", onKey, { capture: true });
   addEventListener("pointermove", ({ screenX, screenY, timeStamp }) => {
-    if (pointer !== (pointer = `${screenX} ${screenY}`)) movedAt = timeStamp;
+    const position = `${screenX} ${screenY}`;
+    if (position !== pointer) movedAt = timeStamp;
+    pointer = position;
   });
   for (const name of ["pointerdown", "mousedown", "click"]) addEventListener(name, onClick, { capture: true });
 }
@@ -42,7 +50,7 @@ function onClick(event) {
 
 function onKey(event) {
   if (!timer) return;
-  if (event.key === "Escape") return void setSetting("scanning", false);
+  if (event.key === "Escape") setSetting("scanning", false);
   if (event.key !== " " && event.key !== "Enter") return;
   event.preventDefault();
   event.stopPropagation();
@@ -63,7 +71,8 @@ function rows() {
 }
 
 function start(chosenRow) {
-  [row, place] = [chosenRow, 0];
+  row = chosenRow;
+  place = 0;
   show();
 }
 
@@ -72,7 +81,12 @@ function show() {
   if (row && place >= PASSES * parts.length) return start(null);
   light(parts[place % parts.length]);
   clearTimeout(timer);
-  timer = setTimeout(() => show(place++), 1000 * state.settings.scan_seconds * (place ? 1 : FIRST_LINGERS));
+  timer = setTimeout(advance, 1000 * state.settings.scan_seconds * (place ? 1 : FIRST_LINGERS));
+}
+
+function advance() {
+  place += 1;
+  show();
 }
 
 function choose() {

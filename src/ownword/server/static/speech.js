@@ -15,7 +15,8 @@ export const localVoices = () => (window.speechSynthesis?.getVoices() ?? []).fil
 /** Resolves when the text has been said, or cut short by another. */
 export async function speak(text) {
   const hushing = speaker.isSpeaking && hush();
-  const turn = (latest = {});
+  const turn = {};
+  latest = turn;
   setSpeaking(true);
   try {
     if (hushing) await hushing;

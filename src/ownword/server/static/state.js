@@ -17,12 +17,13 @@ export function watch(show) {
 
 /** Resolves once the state is at least as new as this call. */
 export function refresh() {
-  const mine = (latest = get("state").then((fresh) => {
+  const mine = get("state").then((fresh) => {
     if (mine !== latest) return latest;
     Object.assign(state, fresh);
     Object.assign(state.settings, recall("settings", {}));
     for (const show of watchers) show();
-  }));
+  });
+  latest = mine;
   return mine;
 }
 
@@ -52,7 +53,8 @@ export function sendSettings() {
     const since = Object.entries(recall("settings", {})).filter(([name, value]) => unsent[name] !== value);
     remember("settings", Object.fromEntries(since));
   };
-  return (sending = sending.then(send, send));
+  sending = sending.then(send, send);
+  return sending;
 }
 
 export const key = (name) => `${state.folder}/${name}`;

@@ -26,7 +26,11 @@ export function startSuggestions() {
   }
   show([]);
   let revision = state.revision;
-  watch(() => revision !== (revision = state.revision) && suggestAfresh());
+  watch(() => {
+    if (revision === state.revision) return;
+    revision = state.revision;
+    suggestAfresh();
+  });
   message.addEventListener("beforeinput", noteNextWord);
   message.addEventListener("input", tuckPunctuation);
   message.addEventListener("input", update);

@@ -19,17 +19,25 @@ const unsaved = []; // takes that the server has not confirmed
 export function startTeach() {
   onPress("record", () => (recording ? stop() : record()));
   onPress("play-take", () => play(take.address));
-  onPress("save-take", () => save(byId("record").focus()));
+  onPress("save-take", () => {
+    byId("record").focus();
+    save();
+  });
   connection.addEventListener("back", save);
   onPress("next-prompt", () => offer(nextPrompt()));
-  onPress("own-prompt", () => prompt.focus(offer("")));
+  onPress("own-prompt", () => {
+    offer("");
+    prompt.focus();
+  });
   prompt.addEventListener("input", show);
   byId("teach").addEventListener("close", stop);
   byId("teach").addEventListener("open", async () => {
     if (!prompts.length) prompts = await get("prompts");
     if (!prompt.value) offer(nextPrompt());
   });
-  addEventListener("beforeunload", (event) => (recording || unsaved.length) && event.preventDefault());
+  addEventListener("beforeunload", (event) => {
+    if (recording || unsaved.length) event.preventDefault();
+  });
   watch(show);
 }
 
@@ -52,17 +60,20 @@ function show() {
   byId("record").textContent = recording ? "Stop" : hasTake ? "Record again" : "Record";
   byId("record").classList.toggle("live", Boolean(recording?.microphone));
   byId("play-take").disabled = !hasTake || Boolean(recording);
-  byId("next-prompt").disabled = byId("own-prompt").disabled = prompt.readOnly = Boolean(recording);
+  prompt.readOnly = Boolean(recording);
+  for (const id of ["next-prompt", "own-prompt"]) byId(id).disabled = Boolean(recording);
   byId("unsaved").hidden = byId("save-take").hidden = !unsaved.some((each) => each.hasFailed);
   byId("recorded").textContent = `${counted(kept(state.recordings).length, "recording")} so far.`;
 }
 
 async function record() {
   if (!prompt.value.trim()) return complain("type the phrase first, and then record it");
-  const turn = (recording = { text: prompt.value, blocks: [] });
+  const turn = { text: prompt.value, blocks: [] };
+  recording = turn;
   const hear = (block, rate) => {
     turn.rate = rate;
-    if (turn.blocks.push(block) * block.length > LONGEST_SECONDS * rate) stop();
+    turn.blocks.push(block);
+    if (turn.blocks.length * block.length > LONGEST_SECONDS * rate) stop();
   };
   try {
     turn.microphone = await openMicrophone(byId("teach-level"), hear, stop);
@@ -81,7 +92,11 @@ function stop() {
   const { microphone, blocks, rate, text } = recording;
   recording = null;
   microphone?.close();
-  if (!blocks.length) return show(complain("nothing was recorded; press Record, and wait until it turns red"));
+  if (!blocks.length) {
+    complain("nothing was recorded; press Record, and wait until it turns red");
+    show();
+    return;
+  }
   const wav = wavOf(blocks, rate);
   const replaces = take?.text === text ? take : null;
   URL.revokeObjectURL(take?.address);
@@ -103,7 +118,8 @@ function save() {
     }
     show();
   };
-  return (saving = saving.then(saveAll));
+  saving = saving.then(saveAll);
+  return saving;
 }
 
 /** The server judges it. One that it refuses leaves the earlier take as it was. */

@@ -37,9 +37,11 @@ async function start(action) {
 async function follow() {
   isFollowing = true;
   try {
-    for (let status; (status = await get("training")).step; ) {
+    let status = await get("training");
+    while (status.step) {
       showProgress(status);
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      status = await get("training");
     }
     await refresh();
   } finally {

@@ -81,7 +81,9 @@ function startAgain() {
 
 /** Only when they have changed, as a gaze or a scan may be on one. */
 function showPhrases() {
-  if (phrasesShown === (phrasesShown = state.phrases.join("\n"))) return;
+  const phrases = state.phrases.join("\n");
+  if (phrases === phrasesShown) return;
+  phrasesShown = phrases;
   fill(byId("phrases"), state.phrases.map((phrase) => button(phrase, (event) => {
     const space = /\S$/.test(beforeCursor()) ? " " : "";
     replace(message, `${space}${phrase} `, message.selectionStart, message.selectionEnd);

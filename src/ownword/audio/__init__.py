@@ -1,0 +1,1 @@
+"""Reading recordings, finding the speech in them, and making log-mel features."""

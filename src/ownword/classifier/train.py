@@ -1,0 +1,184 @@
+"""Training a classifier."""
+
+import logging
+import math
+from dataclasses import replace
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from ownword.classifier.calibration import held_out_loss
+from ownword.classifier.config import ClassifierOptions
+from ownword.classifier.data import ClassifierDataset, PretrainedModel, Rows
+from ownword.classifier.model import OUTPUTS, Classifier
+from ownword.modelfile import Arrays, Graph, to_float16, under
+from ownword.networks.cells import UnitDropout
+from ownword.networks.config import LEARNING_RATE_SCALE, EncoderShape
+from ownword.networks.encoder import ClassifierNetwork
+from ownword.networks.language import TIED_INPUT_SCALE
+from ownword.training.batches import BucketSampler, padded
+from ownword.training.export import export, weights_of
+from ownword.training.holdout import in_hash_order, split
+from ownword.training.report import ExampleReport, Report
+from ownword.training.run import Run
+from ownword.training.schedule import TrainerConfig
+from ownword.training.trainer import Task, divergence_threshold, fit
+
+_CHECKS = 8
+_SMALLEST_BATCH, _LARGEST_BATCH, _MOST_STEPS_A_BATCH = 24, 128, 4096
+_SMOOTHING = 0.1  # of the labels; it also keeps a fit on one scale, however long the run
+_HELD_OUT, _MOST_HELD_OUT = 0.15, 1000
+_FEWEST_TO_SPARE = 4  # different examples of a label
+_HELD_UNTIL = 0.76  # of the run
+
+log = logging.getLogger(__name__)
+
+
+def train(run: Run[ClassifierOptions], data: ClassifierDataset) -> Classifier:
+    shape = _shape(data, run.options)
+    run.require_same(
+        "other examples, or another base", (shape, data.labels), data.targets, *data.sequences
+    )
+    log.info(f"Learning {len(data.labels):,} labels from {len(data.targets):,} examples.")
+    return fit(run, lambda _: ClassificationTask(shape, data, run.options))
+
+
+class ClassificationTask(Task[Classifier]):
+    """Some examples are held out to calibrate the probabilities, and learnt at the end."""
+
+    network: ClassifierNetwork
+
+    def __init__(
+        self, shape: EncoderShape, data: ClassifierDataset, options: ClassifierOptions
+    ) -> None:
+        super().__init__()
+        self.data, self.options, self.title = data, options, str(shape)
+        self.network, self.drop = ClassifierNetwork(shape, options.dropout), UnitDropout(0.1)
+        if data.base:
+            _transfer(data.base, self.network)
+        graphs = classifier_graphs(self.network)
+        self.untrained = Classifier(
+            shape, data.features, data.labels, data.threshold, 1, {}, graphs
+        )
+        self.calibration: Tensor = nn.Buffer(torch.zeros(3))  # the loss, temperature and accuracy
+        self.divergence_loss = divergence_threshold(len(data.labels) + 1)
+
+        count, lengths, defaults = len(data.targets), data.lengths, data.defaults
+        affordable = max(_MOST_STEPS_A_BATCH * count // sum(lengths), 1)
+        batch = min(
+            max(round(1.25 * math.sqrt(count)), _SMALLEST_BATCH), _LARGEST_BATCH, affordable
+        )
+        everything, self.held_out = np.arange(count), _held_out(data)
+        self.judged = self.held_out if len(self.held_out) else everything[:_MOST_HELD_OUT]
+        self.early, self.late = (
+            (rows, BucketSampler([lengths[row] for row in rows], batch, options.seed))
+            for rows in (np.setdiff1d(everything, self.held_out), everything)
+        )
+        self.per_epoch = self.late[1].per_epoch
+        steps = self.per_epoch * (options.epochs or defaults.epochs)
+        self.config = TrainerConfig(
+            steps=steps if options.epochs else max(steps, defaults.steps),
+            checks=_CHECKS,
+            rate=options.learning_rate or defaults.rate * LEARNING_RATE_SCALE[shape.cell],
+            weight_decay=0.0 if data.base else 0.1,
+        )
+
+    def hidden_layers(self) -> list[nn.Module]:
+        return [self.network.reader]
+
+    def forward(self, step: int) -> Tensor:
+        data, defaults = self.data, self.data.defaults
+        among, batches = self.early if self._is_holding_out else self.late
+        rows = among[batches[step]]
+        if batches.per_epoch == 1:  # too few to fill a batch, but repeats will be augmented
+            rows = np.tile(rows, -(-batches.size // len(rows)))
+        negatives = round(defaults.negatives * len(rows))
+        chance = np.random.default_rng([self.options.seed, step])
+        inputs, lengths = padded(data.batch(rows, negatives, chance))
+        targets = np.full(len(lengths), len(data.labels))
+        targets[: len(rows)] = data.targets[rows]
+
+        x = self.network.embedding(inputs)  # (time, batch, embedding)
+        noise = defaults.noise * torch.randn_like(x) if defaults.noise else 0
+        x = self.drop(x * (torch.rand(*x.shape[:2], 1) >= defaults.step_dropout)) + noise
+        _, logits = self.network.from_embedded(x, lengths)
+        return F.cross_entropy(logits, torch.as_tensor(targets), label_smoothing=_SMOOTHING)
+
+    def validate(self, weights: Arrays) -> tuple[float, str]:
+        if not self._is_holding_out:
+            return self.calibration[0].item(), "now learning the held-out examples too"
+        targets = self.data.targets[self.judged]
+        logits = replace(self.untrained, weights=weights).logits(
+            [self.data.sequences[row] for row in self.judged]
+        )[:, :-1]
+        loss, temperature = held_out_loss(logits, targets)
+        accuracy = float(np.mean(logits.argmax(axis=1) == targets))
+        self.calibration = torch.tensor([loss, temperature if len(self.held_out) else 1, accuracy])
+        return loss, f"accuracy {accuracy:.1%}"
+
+    def finish(self, report: Report, best: Arrays) -> Classifier:
+        """With the last weights, as only those have learnt the held-out examples."""
+        _, temperature, accuracy = self.calibration.tolist()
+        training = ExampleReport(
+            **vars(report),
+            epochs=report.steps / self.per_epoch,
+            examples=len(self.data.targets),
+            held_out=len(self.held_out),
+            score=accuracy,
+        )
+        weights = to_float16(weights_of(self.network))
+        return replace(self.untrained, temperature=temperature, weights=weights, training=training)
+
+    @property
+    def _is_holding_out(self) -> bool:
+        return self.progress < _HELD_UNTIL or not len(self.held_out) or not self.calibration.any()
+
+
+def _held_out(data: ClassifierDataset) -> Rows:
+    """Stratified: a like share of each label's different examples."""
+    share, held = min(_HELD_OUT, _MOST_HELD_OUT / len(data.targets)), list[int]()
+    keys = [sequence.tobytes() for sequence in data.sequences]
+    for label in range(len(data.labels)):
+        rows = np.flatnonzero(data.targets == label).tolist()
+        if len(order := in_hash_order(keys[row] for row in rows)) >= _FEWEST_TO_SPARE:
+            held += split(rows, order[: math.ceil(share * len(order))], keys.__getitem__)[1]
+    return np.array(held, np.intp)
+
+
+def classifier_graphs(network: ClassifierNetwork) -> dict[str, Graph]:
+    shape = network.shape
+    steps = (
+        torch.zeros(3, 2, dtype=torch.long)
+        if shape.reads_tokens
+        else torch.zeros(3, 2, shape.inputs)
+    )
+    inputs = {"inputs": steps, "lengths": torch.tensor([3, 2])}
+    graphs = export(network, network.forward, inputs, OUTPUTS, lambda _: None, {"inputs": [0, 1]})
+    return {"float32": graphs["float32"]}
+
+
+def _shape(data: ClassifierDataset, options: ClassifierOptions) -> EncoderShape:
+    base = data.base
+    sizes = base.architecture if base else data.defaults
+    return EncoderShape(
+        cell=base.architecture.cell if base else options.cell or "lstm",
+        reads_tokens=data.features.kind == "text",
+        inputs=len(data.features),
+        embedding=sizes.embedding,
+        hidden=options.hidden or sizes.hidden,
+        # A language model has learnt to read one way, and adding the other did no better.
+        bidirectional=not base if options.bidirectional is None else options.bidirectional,
+        pooling=options.pooling,
+        labels=len(data.labels),
+    )
+
+
+def _transfer(base: PretrainedModel, network: ClassifierNetwork) -> None:
+    """Transfer learning: the language model's embedding, and its first layer each way."""
+    scale = TIED_INPUT_SCALE if base.architecture.tied else 1.0
+    network.embedding.weight.data = scale * torch.tensor(base.weights["embedding.weight"]).float()
+    layer = {name: torch.tensor(each) for name, each in under("layers.0.", base.weights).items()}
+    for direction in network.reader.children():
+        direction.load_state_dict(layer)

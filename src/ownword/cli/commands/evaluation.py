@@ -1,0 +1,129 @@
+"""The commands that take a model of any kind."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import ownword
+from ownword.api import load_language, load_words
+from ownword.audio.recordings import holds_recordings
+from ownword.classifier.examples import ExampleOptions
+from ownword.classifier.model import Classifier
+from ownword.cli.describe import (
+    accuracy_report,
+    evaluation_rows,
+    keystroke_rows,
+    reply_rows,
+    rows_of,
+    word_error_report,
+)
+from ownword.cli.output import note, show, show_json, show_table
+from ownword.errors import Template, option, require
+from ownword.language.model import ENGLISH, LanguageModel
+from ownword.modelfile import kind_of
+from ownword.responder.data import PairOptions
+from ownword.responder.model import Responder
+from ownword.runtime.session import Precision
+from ownword.text.files import gather
+from ownword.text.table import RowOptions
+from ownword.voice.model import Voice
+
+
+def evaluate(files: list[Path], model: Path | None, **options: Any) -> None:
+    """Measure a model of any kind on data that it has not seen."""
+    if not (kind := model and kind_of(model)):
+        kind = Voice.kind if any(map(holds_recordings, files)) else LanguageModel.kind
+    evaluator, own = _EVALUATORS.get(kind, _EVALUATORS[LanguageModel.kind])
+    for name in options.keys() - {"precision", "as_json", *own}:
+        cause = Template("{} does not apply to a {}", option(name), kind)
+        require(options.pop(name) is None, cause, "leave it out")
+    evaluator(files, model, **options)
+
+
+def info(model: Path | None, as_json: bool, plot: str | None = None, force: bool = False) -> None:
+    """Describe a model and its training."""
+    loaded = ownword.load(model)
+    if plot is not None:
+        image = plot or (model or ENGLISH).stem + ".png"
+        loaded.plot(image, force=force)
+        note(f"Drew the learning curves in {image}.")
+    if as_json:
+        show_json(loaded.info())
+    else:
+        show_table(rows_of(loaded))
+
+
+def _evaluate_speech(
+    files: list[Path],
+    model: Path | None,
+    precision: Precision,
+    profile: str | None,
+    as_json: bool,
+    words: Path | None = None,
+    recogniser: Path | None = None,
+    **rows: Any,
+) -> None:
+    require(len(files) == 1, "give one folder of recordings")
+    require(precision == "int8", "a voice runs only in int8", "leave out --precision")
+    voice = ownword.load_voice(model, recogniser=recogniser)
+    result = voice.evaluate(files[0], words=load_words(words, profile), **rows)
+    if as_json:
+        show_json(asdict(result))
+    else:
+        show(word_error_report(result))
+
+
+def _evaluate_text(
+    files: list[Path],
+    model: Path | None,
+    precision: Precision,
+    profile: str | None,
+    as_json: bool,
+    keystrokes: bool = False,
+    key_errors: float | None = None,
+    encoding: str | None = None,
+) -> None:
+    loaded = load_language(model, precision, profile)
+    text = gather(files, None, encoding)
+    result = loaded.evaluate(text=text)
+    figures, rows = asdict(result), evaluation_rows(result, loaded)
+    if keystrokes or key_errors is not None:
+        keys = loaded.keystrokes(text=text, key_errors=key_errors or 0)
+        figures["keystroke_savings"] = keys.savings
+        rows |= keystroke_rows(keys)
+    if as_json:
+        show_json(figures)
+    else:
+        show_table(rows)
+
+
+def _evaluate_labels(
+    files: list[Path], model: Path, precision: Precision, as_json: bool, **options: Any
+) -> None:
+    require(len(files) == 1, "give one table, or one folder of recordings")
+    result = ownword.load(model, precision).evaluate(files[0], **options)
+    if as_json:
+        show_json(asdict(result))
+    else:
+        show(accuracy_report(result))
+
+
+def _evaluate_replies(
+    files: list[Path], model: Path, precision: Precision, as_json: bool, **options: Any
+) -> None:
+    require(len(files) <= 2, "give a file of sources and one of targets, or one table")
+    result = ownword.load(model, precision).evaluate(*files, **options)
+    if as_json:
+        show_json(asdict(result))
+    else:
+        show_table(reply_rows(result))
+
+
+# For each kind of model, what measures it and the options that apply.
+_EVALUATORS: dict[str, tuple[Callable[..., None], set[str]]] = {
+    LanguageModel.kind: (_evaluate_text, {"keystrokes", "key_errors", "profile", "encoding"}),
+    Voice.kind: (_evaluate_speech, {"words", "profile", "recogniser", *RowOptions.__annotations__}),
+    Classifier.kind: (_evaluate_labels, {"threshold", *ExampleOptions.__annotations__}),
+    Responder.kind: (_evaluate_replies, {"greedy", "beam", *PairOptions.__annotations__}),
+}

@@ -1,1 +1,0 @@
-"""The encoder: vectors and labels for whole texts, recordings and other sequences."""

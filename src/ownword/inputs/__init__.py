@@ -1,1 +1,0 @@
-"""What users hand over, turned into strings and token ids."""

@@ -1,0 +1,1 @@
+"""Reading documents, chats and tables, and turning text into words and tokens."""

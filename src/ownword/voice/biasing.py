@@ -1,0 +1,109 @@
+"""Contextual biasing, by shallow fusion: steering transcription towards a person's words."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
+from typing import Protocol, runtime_checkable
+
+from ownword.errors import Template, require
+from ownword.text.encoding import clean
+from ownword.text.words import WORD, fold, without_accents, words_of
+
+# A listed word gets back a share of the recogniser's surprise at it, beyond that at a common word.
+# A flat bonus large enough for a rare name would put the list's common words everywhere.
+_SHARE, _USUAL_SURPRISE, _LEAST_WORTH, _MOST_WORTH = 0.5, 15.0, 1.0, 16.0  # nats
+_RARE = 24.0  # nats of surprise
+_MOST_WORDS = 5000
+_TRUST, _FOR_A_WORD = 0.2, 1.3  # in a language model; and nats, so that fewer words are no better
+_REMEMBERED = 16_384
+_PLAIN_WORD = re.compile(r"[a-z0-9]+(?:(?:'|(?<=\d)[.,:/](?=\d))[a-z0-9]+)*")  # WORD, quicker
+
+# The nats for some folded words, given whether the last has ended and whether the text has.
+_Score = Callable[[tuple[str, ...], bool, bool], float]
+
+
+@runtime_checkable
+class WordModel(Protocol):
+    def own_words(self) -> list[str]: ...
+    def word_logprob(self, before: str, letters: str, *, is_whole: bool) -> float: ...
+
+
+Words = WordModel | Iterable[str]
+
+
+class Biasing:
+    def __init__(self, words: Words, surprise: Callable[[str], float]) -> None:
+        require(not isinstance(words, str), "give words as a list, or as a language model")
+        listed = words.own_words() if isinstance(words, WordModel) else words
+        phrases = [words_of(clean(phrase)) for phrase in listed]
+        require(
+            sum(map(len, phrases)) <= _MOST_WORDS,
+            f"the list has over {_MOST_WORDS:,} words",
+            Template("{personalize()} makes a model of it"),
+        )
+        surprise = cache(surprise)
+        self._scores = [_by_list(phrases, surprise)]
+        self._scores += [_by_model(words)] if isinstance(words, WordModel) else []
+        # "Will" and "US" are not forced on common words, nor is a phrase's opening capital.
+        self._spellings = {
+            _key(word): word
+            for phrase in phrases
+            for place, word in enumerate(phrase)
+            if word != _key(word)
+            and (place or not phrase[1:] or word != _key(word).capitalize())
+            and surprise(_key(word)) > _RARE
+        }
+        self.score = lru_cache(_REMEMBERED)(self._score)
+
+    def spelt(self, text: str) -> str:
+        """With the capitals and accents that were given."""
+        return WORD.sub(lambda word: self._spellings.get(_key(word[0]), word[0]), text)
+
+    def _score(self, text: str) -> float:
+        words = tuple(_PLAIN_WORD.findall(text.lower()))
+        is_open = text[-1:].isalnum() or text.endswith("'")
+        return sum(score(words, not is_open, text.endswith("\n")) for score in self._scores)
+
+
+def _by_model(model: WordModel) -> _Score:
+    @lru_cache(_REMEMBERED)
+    def score(words: tuple[str, ...], is_whole: bool, _: bool) -> float:
+        if not words:
+            return 0.0
+        before = "".join(f"{word} " for word in words[:-1])
+        logprob = model.word_logprob(before, words[-1], is_whole=is_whole)
+        return score(words[:-1], True, False) + _TRUST * logprob + _FOR_A_WORD
+
+    return score
+
+
+def _by_list(phrases: list[list[str]], surprise: Callable[[str], float]) -> _Score:
+    """A phrase earns its worth letter by letter, and loses it if it is left unfinished."""
+    whole = {
+        "".join(f"{_key(word)} " for word in phrase): sum(_worth(surprise(word)) for word in phrase)
+        for phrase in phrases
+    }
+    begun: dict[str, float] = {}
+    for phrase, worth in whole.items():
+        for end in range(1, len(phrase) + 1):
+            begun[phrase[:end]] = max(begun.get(phrase[:end], 0), worth * end / len(phrase))
+    longest = max(map(len, phrases), default=0)
+
+    @lru_cache(_REMEMBERED)
+    def score(words: tuple[str, ...], is_whole: bool, is_final: bool) -> float:
+        best = score(words[:-1], True, True) if words else 0.0
+        for start in range(max(len(words) - longest, 0), len(words)):
+            match = " ".join(words[start:]) + " " * is_whole
+            if earned := (whole if is_final else begun).get(match):
+                best = max(best, score(words[:start], True, True) + earned)
+        return best
+
+    return score
+
+
+def _worth(surprise: float) -> float:
+    return min(max(_SHARE * (surprise - _USUAL_SURPRISE), _LEAST_WORTH), _MOST_WORTH)
+
+
+def _key(word: str) -> str:
+    return without_accents(fold(word))

@@ -1,0 +1,107 @@
+"""A person's recordings, checked, and divided into those to learn from and to be judged on."""
+
+import hashlib
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from ownword.audio.files import read_sound
+from ownword.audio.mel import HOP, RATE, Sound
+from ownword.audio.recordings import Clip
+from ownword.audio.vad import LONGEST_SECONDS, speech_in
+from ownword.errors import OwnwordError, Template, require
+from ownword.text.words import fold, without_accents, words_of
+from ownword.training.holdout import split
+
+_LONGEST_WITH_PAUSES, _MOST_HOURS = 120, 4  # seconds a clip; and in all, as they stay in memory
+_FEWEST_CLIPS = 3
+_HELD_OUT, _MOST_HELD_OUT = 0.15, 24
+_MOST_LETTERS_A_SECOND = 55  # of sound; a short word, quickly said, can reach 50
+_CLIPPED = 0.01  # of the samples are at the peak; in whole speech, under a sixth as many
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Utterance(Clip):
+    """A clip that has been decoded, and found fit to learn from."""
+
+    audio: Sound  # with its pauses shortened
+    sounding_seconds: float = 0.0  # without the quiet that is kept around each sound
+
+    @property
+    def seconds(self) -> float:
+        return len(self.audio) / RATE
+
+
+def phrases() -> list[str]:
+    """Everyday phrases to record, the most useful first. Together they have every English sound."""
+    return Path(__file__).with_name("phrases.txt").read_text("utf-8").splitlines()
+
+
+def usable_utterances(clips: list[Clip]) -> list[Utterance]:
+    """Each clip that is left out is named, with the reason."""
+    utterances: dict[bytes, Utterance] = {}
+    seconds = 0.0
+    for clip in clips:
+        try:
+            utterance = utterance_of(clip)
+            first = utterances.setdefault(hashlib.sha256(utterance.audio.data).digest(), utterance)
+            require(first is utterance, f"{clip.name} is a copy of {first.name}")
+        except OwnwordError as error:
+            log.warning("Skipped: %s", error)
+            continue
+        seconds += utterance.seconds
+        require(
+            seconds <= _MOST_HOURS * 3600,
+            f"there are over {_MOST_HOURS} hours of recordings",
+            "give the latest or best",
+        )
+    require(
+        len(utterances) >= _FEWEST_CLIPS,
+        f"{len(utterances)} of the recordings can be used, and at least {_FEWEST_CLIPS} are needed",
+        Template("{phrases()} gives some to read"),
+    )
+    return list(utterances.values())
+
+
+def split_by_date(utterances: list[Utterance]) -> tuple[list[Utterance], list[Utterance]]:
+    """Every other one of the newest is held out, so that today's voice is both learnt and judged.
+
+    The very newest is learnt. The same recordings are always divided alike.
+    """
+    order = Random(0).sample(utterances, len(utterances))
+    order.sort(
+        key=lambda utterance: utterance.date.timestamp() if utterance.date else 0, reverse=True
+    )
+    count = min(max(round(_HELD_OUT * len(utterances)), 1), _MOST_HELD_OUT)
+    return split(utterances, order[1 : 2 * count : 2])
+
+
+def utterance_of(clip: Clip) -> Utterance:
+    """Refuses one that is unfit to learn from."""
+    letters = without_accents(fold("".join(words_of(clip.text))))
+    require(letters.isascii() and letters, f"the text of {clip.name} is not English words")
+    sound = read_sound(clip.audio, _LONGEST_WITH_PAUSES)
+    if not (speech := speech_in(sound)):
+        raise OwnwordError(f"{clip.name} is silent, or only noise")
+    sounding = speech.is_loud.sum() * HOP / RATE
+    utterance = Utterance(clip.name, speech.sound, clip.text, clip.date, sounding_seconds=sounding)
+    require(
+        utterance.seconds <= LONGEST_SECONDS,
+        f"{clip.name} has over {LONGEST_SECONDS} seconds of speech",
+        "split it and its text",
+    )
+    require(
+        len(letters) <= _MOST_LETTERS_A_SECOND * utterance.sounding_seconds,
+        f"{clip.name} is too short for its text",
+        "it may have been cut off",
+    )
+    # A distorted word is still the person's word, and may not be possible to record again.
+    size = np.abs(utterance.audio)
+    if np.mean(size > 0.97 * min(size.max(), 1)) > _CLIPPED:  # resampling overshoots a flat top
+        log.warning("%s is clipped; it is used, but record more quietly.", clip.name)
+    return utterance
