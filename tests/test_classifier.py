@@ -136,7 +136,7 @@ def test_a_mistake_is_one_line(path, arguments, message):
         ([(np.full((2, 2), np.nan), "x"), (np.ones((2, 2)), "y")], {}, "NaN or infinity"),
         ([("a" * 100_001, "x"), ("b", "y")], {}, "over 100,000 characters"),
         (["ab", "cd"], {}, r"\(input, label\) pairs"),
-        (INTENTS, {"pooling": "sum"}, "pooling must be one of"),
+        (INTENTS, {"pooling": "sum"}, "`pooling` must be one of"),
         (INTENTS, {"split": "train"}, "`split` goes with a table"),
     ],
 )
@@ -179,7 +179,7 @@ def test_a_resumed_run_equals_an_uninterrupted_one(tmp_path, when):
     path, whole = tmp_path / "m", ownword.train_classifier(INTENTS, **QUICK)
     ownword.train_classifier(INTENTS, path, on_progress=interrupt, **QUICK)
     assert not ownword.load(path).training.finished
-    with pytest.raises(OwnwordError, match="had other examples or options"):
+    with pytest.raises(OwnwordError, match="had other examples"):
         ownword.train_classifier(INTENTS[1:], path, resume=True, **QUICK)
     resumed = ownword.train_classifier(INTENTS, path, resume=True, **QUICK)
     assert resumed.classifications(ELSE) == whole.classifications(ELSE)

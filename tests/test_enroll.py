@@ -158,8 +158,8 @@ def test_recent_clips_are_heard_most(base):
     days = [datetime(2026, 1, 1) + timedelta(days=60 * month) for month in range(4)]
     words = dict(zip(["red", "green", "blue", "black"], days, strict=True))
     given = [(whistled(word, seed=n), word, day) for word, day in words.items() for n in range(10)]
-    lessons = RehearsalBatches(usable_utterances(find_clips(given)), Speller(base), BANDS, seed=0)
-    steps = [lessons[step] for step in range(100)]
+    batches = RehearsalBatches(usable_utterances(find_clips(given)), Speller(base), BANDS, seed=0)
+    steps = [batches[step] for step in range(100)]
     heard = Counter(each.tokens[0] for step in steps for each in step if not each.is_ordinary)
     counts = [heard[base.base.recogniser.tokens_of(word.title())[0]] for word in words]
     np.testing.assert_allclose(np.divide(counts, counts[-1]), [1 / 8, 1 / 4, 1 / 2, 1], atol=0.07)

@@ -114,13 +114,14 @@ def slow_computer(monkeypatch):
 
 
 @every_kind
-@pytest.mark.parametrize("inference_seconds", [0, 0.02])
-def test_a_run_ends_within_a_twentieth_of_its_minutes(trainer, slow_computer, inference_seconds):
+@pytest.mark.parametrize(("inference_seconds", "least"), [(0, 0.95), (0.02, 0.9)])
+def test_a_run_ends_on_time(trainer, slow_computer, inference_seconds, least):
+    """Where closing is slow, it is timed on a worse model, and may take less in the end."""
     (train, options), reports = trainer, []
     slow_computer(10, inference_seconds)
     started = time.monotonic()
     train(minutes=10, seed=0, on_progress=reports.append, **options)
-    assert 0.95 <= (time.monotonic() - started) / 600 <= 1.05
+    assert least <= (time.monotonic() - started) / 600 <= 1.01
     fractions = [report.fraction for report in reports]
     assert fractions == sorted(fractions)
     assert fractions[-1] == 1

@@ -71,9 +71,9 @@ def test_attention_is_pytorchs():
     oracle.in_proj_bias.data = torch.cat([ours.query.bias, ours.key_and_value.bias])
     oracle.out_proj.load_state_dict(ours.merge.state_dict())
     x, source = torch.randn(5, 2, 12), torch.randn(7, 2, 12)
-    visible = torch.arange(7) < torch.tensor([[7], [3]])
-    expected, _ = oracle(x, source, source, key_padding_mask=~visible)
-    torch.testing.assert_close(ours(x, ours.remember(source), visible[:, None, None]), expected)
+    mask = torch.arange(7) < torch.tensor([[7], [3]])
+    expected, _ = oracle(x, source, source, key_padding_mask=~mask)
+    torch.testing.assert_close(ours(x, ours.keys_and_values(source), mask[:, None, None]), expected)
 
 
 @pytest.mark.parametrize("cell", CELLS)

@@ -126,7 +126,7 @@ def test_folders_are_read_in_order_without_binary_or_hidden_files(tmp_path, capl
 
 
 def test_text_in_place_of_a_path_is_explained():
-    with pytest.raises(OwnwordError, match="text="):
+    with pytest.raises(OwnwordError, match="as `text`"):
         gather("two\nlines", None)
 
 

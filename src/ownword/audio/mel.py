@@ -1,4 +1,4 @@
-"""Log-mel frames: how loud each band of pitch is, a hundred times a second."""
+"""Log-mel spectrograms: the power in each band of frequency, a hundred times a second."""
 
 from functools import cache
 

@@ -150,7 +150,7 @@ class SoundDataset(ClassifierDataset):
             not lost, f"no recording of {', '.join(sorted(lost))} can be used", "record it again"
         )
         super().__init__(list(powers))
-        # Few commands make narrow decoys, which leave more strangers with a good fit.
+        # Few commands make narrow negatives, which leave more strangers with a good fit.
         self.threshold = round(0.35 + 0.6 / len(self.labels), 2)
         self._powers = list(powers.values())
         self.features = SoundFeatures.learn(self._powers)

@@ -1,4 +1,4 @@
-"""What a classifier decides, and how often it is right."""
+"""A classifier's decisions, and their accuracy and calibration error."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -14,7 +14,7 @@ from ownword.classifier.config import ClassifierOptions
 from ownword.classifier.data import ClassifierDataset, PretrainedModel, Rows
 from ownword.classifier.model import OUTPUTS, Classifier
 from ownword.modelfile import Arrays, Graph, to_float16, under
-from ownword.networks.cells import UnitDropout
+from ownword.networks.cells import LockedDropout
 from ownword.networks.config import LEARNING_RATE_SCALE, EncoderShape
 from ownword.networks.encoder import ClassifierNetwork
 from ownword.networks.language import TIED_INPUT_SCALE
@@ -55,7 +55,7 @@ class ClassificationTask(Task[Classifier]):
     ) -> None:
         super().__init__()
         self.data, self.options, self.title = data, options, str(shape)
-        self.network, self.drop = ClassifierNetwork(shape, options.dropout), UnitDropout(0.1)
+        self.network, self.drop = ClassifierNetwork(shape, options.dropout), LockedDropout(0.1)
         if data.base:
             _transfer(data.base, self.network)
         graphs = classifier_graphs(self.network)

@@ -15,6 +15,7 @@ from ownword import (
 )
 from ownword.api import AnyModel
 from ownword.language.copying import STRETCH
+from ownword.training.report import Report
 
 _WORST_CLIPS = _COMMONEST_CONFUSIONS = _LABELS_SHOWN = 10
 _FEWEST_RELIABLE = 100  # held-out examples
@@ -27,6 +28,11 @@ def duration(seconds: float) -> str:
 
 def _epochs(count: float) -> str:
     return f"{count:.1f} epochs" if count >= 1 else f"{count:.2g} epochs"
+
+
+def _run(data: str, report: Report) -> str:
+    ending = "" if report.finished else "; interrupted"
+    return f"{data} in {duration(report.seconds)}, seed {report.seed}{ending}"
 
 
 def rows_of(model: AnyModel) -> dict[str, str]:
@@ -86,9 +92,9 @@ def _voice_rows(voice: Voice) -> dict[str, str]:
         return rows
     held_out = f"{report.held_out_words:,} words in {report.held_out_clips} held-out clips"
     rows |= {
-        "training": f"{report.clips:,} clips ({duration(report.speech_seconds)} of speech) in "
-        f"{duration(report.seconds)}, seed {report.seed}"
-        + ("" if report.finished else "; interrupted"),
+        "training": _run(
+            f"{report.clips:,} clips ({duration(report.speech_seconds)} of speech)", report
+        ),
         "judged on": held_out if report.is_reliable else f"{held_out}: too few to rely on",
         "word errors": f"{report.wer_before:.1f}% before, {report.wer_after:.1f}% after",
     }
@@ -166,9 +172,7 @@ def _example_rows(report: ExampleReport, measure: str, score: str) -> dict[str, 
     elif report.held_out < _FEWEST_RELIABLE:
         basis += ": too few to rely on"
     return {
-        "training": f"{_epochs(report.epochs)} of {report.examples:,} examples in "
-        f"{duration(report.seconds)}, seed {report.seed}"
-        + ("" if report.finished else "; interrupted"),
+        "training": _run(f"{_epochs(report.epochs)} of {report.examples:,} examples", report),
         measure: f"{score} on {basis}",
     }
 
@@ -176,9 +180,7 @@ def _example_rows(report: ExampleReport, measure: str, score: str) -> dict[str, 
 def _training_rows(report: TrainingReport, model: LanguageModel) -> dict[str, str]:
     result = report.validation
     rows = {
-        "training": f"{_epochs(report.epochs)} of {report.train_tokens:,} tokens in "
-        f"{duration(report.seconds)}, seed {report.seed}"
-        + ("" if report.finished else "; interrupted"),
+        "training": _run(f"{_epochs(report.epochs)} of {report.train_tokens:,} tokens", report),
         "validation": f"perplexity {result.perplexity:,.2f} per {model.tokenizer.kind}, "
         f"{result.bits_per_char:.3f} bits per character, on {result.characters:,} characters",
         "copied": f"{report.copied:.0%} of sampled text is in the training text "

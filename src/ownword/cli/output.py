@@ -39,10 +39,9 @@ def show_json(value: Any) -> None:
     show(json.dumps(value))
 
 
-def show_table(rows: dict[str, str]) -> None:
+def aligned(rows: dict[str, str]) -> str:
     width = max(map(len, rows))
-    for name, value in rows.items():
-        show(f"{name:{width}}  {value}")
+    return "\n".join(f"{name:{width}}  {value}" for name, value in rows.items())
 
 
 def note(text: str) -> None:

@@ -1,4 +1,4 @@
-"""Cutting tokens into the windows that truncated backpropagation learns from."""
+"""Cutting tokens into windows for truncated backpropagation through time (BPTT)."""
 
 from bisect import bisect_right
 from collections.abc import Iterator

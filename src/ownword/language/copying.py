@@ -1,4 +1,4 @@
-"""How much of what a model writes is lifted from its training text."""
+"""Measuring memorisation: how much of what a model writes is copied from its training text."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""A vector for a text, from the states that a language model has in reading it."""
+"""Sentence embeddings, by pooling a language model's hidden states."""
 
 from collections.abc import Sequence
 from functools import partial

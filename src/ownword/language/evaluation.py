@@ -1,4 +1,4 @@
-"""How well a model predicts a text."""
+"""Cross-entropy and perplexity: how well a model predicts a text."""
 
 import math
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Starting generation from a prompt that may end in the middle of a word."""
+"""Token healing: generating from a prompt that may end in the middle of a word."""
 
 import numpy as np
 

@@ -17,17 +17,17 @@ class Attention(nn.Module):
         self.key_and_value = nn.Linear(width, 2 * width)
         self.merge = nn.Linear(width, width)
 
-    def remember(self, source: Tensor) -> Tensor:
+    def keys_and_values(self, source: Tensor) -> Tensor:
         """Worked out once for a source: (batch, 2 * heads, source time, head width)."""
         return self._by_head(self.key_and_value(source))
 
-    def forward(self, x: Tensor, memory: Tensor, visible: Tensor | None = None) -> Tensor:
-        """x: (time, batch, width); visible: (batch, 1, 1, source time), false for padding."""
+    def forward(self, x: Tensor, memory: Tensor, mask: Tensor | None = None) -> Tensor:
+        """x: (time, batch, width); mask: (batch, 1, 1, source time), false for padding."""
         keys, values = memory.split(_HEADS, dim=1)
         queries = self._by_head(self.query(x)) * self.head_width**-0.5
         scores = queries @ keys.transpose(2, 3)  # (batch, heads, time, source time)
-        if visible is not None:
-            scores = scores.masked_fill(~visible, -1e4)
+        if mask is not None:
+            scores = scores.masked_fill(~mask, -1e4)
         seen = scores.softmax(dim=3) @ values
         merged: Tensor = self.merge(seen.permute(2, 0, 1, 3).flatten(2))
         return merged

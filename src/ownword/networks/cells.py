@@ -69,8 +69,8 @@ def recur(layer: nn.Module, x: Tensor, state: Tensor | None = None) -> tuple[Ten
     return x.to(exact), h if isinstance(h, tuple) else (h,)
 
 
-class UnitDropout(nn.Dropout):
-    """Drops the same units at every time step (Gal and Ghahramani, 2016)."""
+class LockedDropout(nn.Dropout):
+    """Variational dropout: the same units at every time step (Gal and Ghahramani, 2016)."""
 
     def forward(self, input: Tensor) -> Tensor:
         is_on = self.training and self.p

@@ -10,7 +10,7 @@ from torch.utils.checkpoint import checkpoint
 
 from ownword.networks.config import TransducerShape
 
-# A row keeps 3 MB for the gradient. With more than this, blocks are worked out again instead.
+# A row keeps 3 MB for the gradient. With more than this, gradient checkpointing is used.
 _MOST_ROWS_KEPT = 256
 
 
@@ -52,11 +52,11 @@ class _Clips:
         self.rows = heard.flatten().long().cumsum(0).view_as(heard) - 1
         self._places = heard.flatten().nonzero()[:, 0]
 
-    def apart(self, rows: Tensor) -> Tensor:
+    def padded(self, rows: Tensor) -> Tensor:
         """(rows, features) -> (clips, steps, features). What pads a clip is to be ignored."""
         return F.embedding(self.rows, rows)
 
-    def together(self, clips: Tensor) -> Tensor:
+    def packed(self, clips: Tensor) -> Tensor:
         return F.embedding(self._places, clips.flatten(0, 1))
 
 
@@ -66,8 +66,8 @@ class _Subsampling(nn.Module):
         channels = shape.channels
         layers = [nn.Conv2d(1, channels, 3, stride=2, padding=1), nn.ReLU()]
         for _ in range(2):
-            each_alone = nn.Conv2d(channels, channels, 3, stride=2, padding=1, groups=channels)
-            layers += [each_alone, nn.Conv2d(channels, channels, 1), nn.ReLU()]
+            depthwise = nn.Conv2d(channels, channels, 3, stride=2, padding=1, groups=channels)
+            layers += [depthwise, nn.Conv2d(channels, channels, 1), nn.ReLU()]
         self.layers = nn.Sequential(*layers)
 
     def forward(self, frames: Tensor) -> Tensor:
@@ -108,7 +108,7 @@ class _FeedForward(nn.Module):
 
 
 class _Attention(nn.Module):
-    """Attends by content and by distance (Dai et al., 2019, section 3.3)."""
+    """Relative positional attention: by content and by distance (Dai et al., 2019, section 3.3)."""
 
     def __init__(self, shape: TransducerShape) -> None:
         super().__init__()
@@ -130,12 +130,12 @@ class _Attention(nn.Module):
         query, key, value = (F.embedding(first + self.heads * part, parts) for part in range(3))
         keys = self.distances[:, self.longest - steps : self.longest + steps]
         by_distance = (query + self.distance_bias) @ keys.transpose(1, 2)  # (..., steps, 2 steps)
-        # Reading the rows back one shorter slides each along, so that distances become places.
+        # The relative shift: rows that are read back one shorter slide, from distances to places.
         slid = by_distance.flatten(2)[..., steps:].reshape(batch, self.heads, steps, -1)
         by_content = (query + self.content_bias) @ key.transpose(2, 3)
         scores = (by_content + slid[..., :steps]) * self.size**-0.5
         weights = (scores + ~clips.heard[:, None, None] * -1e4).softmax(-1)
-        change: Tensor = self.output(clips.together((weights @ value).transpose(1, 2).flatten(2)))
+        change: Tensor = self.output(clips.packed((weights @ value).transpose(1, 2).flatten(2)))
         return change
 
 
@@ -154,7 +154,7 @@ class _Convolution(nn.Module):
         self.output = nn.Linear(width, width, bias=False)
 
     def forward(self, x: Tensor, clips: _Clips) -> Tensor:
-        gated = clips.apart(F.glu(self.expand(self.norm(x)))) * clips.heard[..., None]
+        gated = clips.padded(F.glu(self.expand(self.norm(x)))) * clips.heard[..., None]
         mixed = self.over_time(gated[:, None].permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
-        change: Tensor = self.output(F.silu(clips.together(mixed.flatten(1, 2))))
+        change: Tensor = self.output(F.silu(clips.packed(mixed.flatten(1, 2))))
         return change

@@ -11,7 +11,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ownword.networks.onednn import repeated
+from ownword.networks.onednn import prepacked_linear
 
 
 def gru_states(layer: nn.Module, x: Tensor, h: Tensor | None = None) -> tuple[Tensor, Tensor]:
@@ -32,7 +32,7 @@ class _Recurrence(torch.autograd.Function):
         recalled, candidate = x.new_empty(2, time, batch, hidden)
         states = torch.cat([h[None], candidate])  # all but the first are still to be written
         x_gates, x_candidate = x.split_with_sizes(parts, dim=2)
-        from_state = repeated(u, bias, batch)
+        from_state = prepacked_linear(u, bias, batch)
         for t in range(time):
             r_gates, r_candidate = from_state(h).split_with_sizes(parts, dim=1)
             torch.add(x_gates[t], r_gates, out=gates[t]).sigmoid_()
@@ -55,7 +55,7 @@ class _Recurrence(torch.autograd.Function):
         torch.mul(by_candidate, reset, out=slopes[:, :, 2])
 
         d_h, d_r = from_outputs.clone(), slopes.flatten(2)  # the loop scales `slopes` into d_r
-        to_state, from_later = repeated(u.T.contiguous(), None, batch), d_h.new_zeros(())
+        to_state, from_later = prepacked_linear(u.T.contiguous(), None, batch), d_h.new_zeros(())
         for t in reversed(range(time)):
             total = d_h[t].add_(from_later)
             slopes[t].mul_(total[:, None])

@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ownword.networks.cells import CELLS, UnitDropout, recur
+from ownword.networks.cells import CELLS, LockedDropout, recur
 from ownword.networks.config import Architecture, Dropout
 
 TIED_INPUT_SCALE = 3.0
@@ -19,7 +19,7 @@ class LanguageNetwork(nn.Module):
         super().__init__()
         self.architecture = size = architecture
         self.drop_inputs, self.drop_between, self.drop_outputs = map(
-            UnitDropout, astuple(dropout or Dropout())
+            LockedDropout, astuple(dropout or Dropout())
         )
         self.cell = CELLS[size.cell]
         self.embedding = nn.Embedding(size.vocabulary, size.embedding)

@@ -32,7 +32,7 @@ def runs_bfloat16() -> bool:
     )
 
 
-def times(x: Tensor, matrix: Tensor) -> Tensor:
+def matmul_transposed(x: Tensor, matrix: Tensor) -> Tensor:
     """x @ matrix.T, with no gradient."""
     if not _suits(matrix):
         return F.linear(x, matrix)
@@ -40,7 +40,7 @@ def times(x: Tensor, matrix: Tensor) -> Tensor:
     return product
 
 
-def repeated(matrix: Tensor, bias: Tensor | None, rows: int) -> Callable[[Tensor], Tensor]:
+def prepacked_linear(matrix: Tensor, bias: Tensor | None, rows: int) -> Callable[[Tensor], Tensor]:
     """x -> x @ matrix.T + bias, with the matrix laid out once for all the calls."""
     if not _suits(matrix):
         return lambda x: F.linear(x, matrix, bias)

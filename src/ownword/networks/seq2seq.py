@@ -1,4 +1,4 @@
-"""The responder: a bidirectional encoder, and a decoder that attends to it.
+"""A seq2seq network: a bidirectional encoder, and a decoder that attends to it.
 
 Each layer adds its output to its input. The decoder's recurrence never waits for the attention
 of the same layer, so training can run PyTorch's fused layers over whole sequences.
@@ -11,7 +11,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ownword.networks.attention import Attention
-from ownword.networks.cells import CELLS, State, UnitDropout, recur
+from ownword.networks.cells import CELLS, LockedDropout, State, recur
 from ownword.networks.config import ResponderShape
 from ownword.networks.encoder import BiRNN, padding_mask, reverse_padded
 
@@ -21,7 +21,7 @@ class EncoderLayer(nn.Module):
         super().__init__()
         self.norm = nn.LayerNorm(shape.width)
         self.reader = BiRNN(shape.cell, shape.width, shape.width, bidirectional=True)
-        self.drop = UnitDropout(dropout)
+        self.drop = LockedDropout(dropout)
 
     def forward(self, x: Tensor, lengths: Tensor) -> Tensor:
         onward, back = self.reader(self.norm(x), lengths)
@@ -36,11 +36,11 @@ class DecoderLayer(nn.Module):
         self.norm, self.query_norm = nn.LayerNorm(shape.width), nn.LayerNorm(shape.width)
         self.recurrent = self.cell.layer(shape.width, shape.width)
         self.attention = Attention(shape.width)
-        self.drop = UnitDropout(dropout)
+        self.drop = LockedDropout(dropout)
 
-    def forward(self, x: Tensor, memory: Tensor, visible: Tensor) -> Tensor:
+    def forward(self, x: Tensor, memory: Tensor, mask: Tensor) -> Tensor:
         x = x + self.drop(recur(self.recurrent, self.norm(x))[0])
-        return self._attend(x, memory, visible)
+        return self._attend(x, memory, mask)
 
     def step(self, x: Tensor, state: State, memory: Tensor) -> tuple[Tensor, State]:
         """x: (beams, width). They share one source, so they attend as a sequence would."""
@@ -49,8 +49,8 @@ class DecoderLayer(nn.Module):
         state = self.cell.step(*gates, state)
         return self._attend((x + state[0])[:, None], memory, None)[:, 0], state
 
-    def _attend(self, x: Tensor, memory: Tensor, visible: Tensor | None) -> Tensor:
-        change: Tensor = self.drop(self.attention(self.query_norm(x), memory, visible))
+    def _attend(self, x: Tensor, memory: Tensor, mask: Tensor | None) -> Tensor:
+        change: Tensor = self.drop(self.attention(self.query_norm(x), memory, mask))
         return x + change
 
 
@@ -67,11 +67,11 @@ class Seq2SeqNetwork(nn.Module):
             nn.Linear(width, 2 * width),
             nn.ReLU(),
             nn.Linear(2 * width, width),
-            UnitDropout(dropout),
+            LockedDropout(dropout),
         )
         self.norm = nn.LayerNorm(width)
         self.output = nn.Linear(width, shape.target_vocabulary)  # its rows embed the target too
-        self.drop = UnitDropout(dropout)
+        self.drop = LockedDropout(dropout)
         # Rows start small so that the first predictions are vague, and are scaled on the way in.
         for table in (self.source_embedding, self.output):
             nn.init.normal_(table.weight, std=0.5 / math.sqrt(width))
@@ -83,14 +83,14 @@ class Seq2SeqNetwork(nn.Module):
         for layer in self.encoder:
             x = layer(x, lengths)
         x = self.source_norm(x)
-        return torch.stack([layer.attention.remember(x) for layer in self._decoder_layers()])
+        return torch.stack([layer.attention.keys_and_values(x) for layer in self._decoder_layers()])
 
-    def forward(self, source: Tensor, lengths: Tensor, written: Tensor) -> Tensor:
-        """Features for `self.output` to turn into logits, after each token of `written`."""
-        visible = padding_mask(source, lengths).T[:, None, None]
-        x = self._embed(written)
+    def forward(self, source: Tensor, lengths: Tensor, previous: Tensor) -> Tensor:
+        """Features for `self.output` to turn into logits, after each token of `previous`."""
+        mask = padding_mask(source, lengths).T[:, None, None]
+        x = self._embed(previous)
         for layer, memory in zip(self.decoder, self.encode(source, lengths), strict=True):
-            x = layer(x, memory, visible)
+            x = layer(x, memory, mask)
         return self._features(x)
 
     def step(self, tokens: Tensor, state: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:

@@ -1,4 +1,4 @@
-"""Cross-entropy over a vocabulary, estimated from a sample of it when it is large."""
+"""Sampled softmax: cross-entropy over a large vocabulary, estimated from a sample of it."""
 
 import torch
 import torch.nn.functional as F

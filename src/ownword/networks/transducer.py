@@ -1,7 +1,7 @@
-"""The token-and-duration transducer (Xu et al., 2023).
+"""The token-and-duration transducer (TDT; Xu et al., 2023), a kind of RNN-T.
 
-An encoder hears the sound, and an LSTM reads the tokens written so far. From one step of each,
-the joint picks the next token, or the blank for none, and how many steps to move on.
+An encoder reads the sound, and the prediction network, an LSTM, reads the tokens emitted so far.
+From one step of each, the joint network picks a token or the blank, and a duration to advance by.
 """
 
 import torch
@@ -65,57 +65,57 @@ class Joint(nn.Module):
 
 
 def transducer_loss(joint: Joint, encoded: Tensor, predicted: Tensor, tokens: Tensor) -> Tensor:
-    """Minus the log-likelihood of a text, given what the encoder and the predictor made.
+    """The negative log-likelihood of a text, given what the encoder and the predictor made.
 
-    Every step meets every place in the text, and each meeting scores the whole vocabulary. Few
-    of them lie on a likely alignment, so only those are worked out again for the gradient.
+    Each node of the T×U lattice scores the whole vocabulary. Few nodes lie on a likely
+    alignment, so the loss is pruned: only those are computed again for the gradient.
     """
     wanted = F.pad(tokens, (0, 1))
 
-    def odds(steps: Tensor, places: Tensor) -> Tensor:
-        token, duration = joint(encoded[steps], predicted[places])
-        return torch.cat([token[:, -1:], token.gather(1, wanted[places, None]), duration], dim=1)
+    def log_probs(steps: Tensor, positions: Tensor) -> Tensor:
+        token, duration = joint(encoded[steps], predicted[positions])
+        return torch.cat([token[:, -1:], token.gather(1, wanted[positions, None]), duration], dim=1)
 
     nodes = torch.cartesian_prod(torch.arange(len(encoded)), torch.arange(len(predicted)))
     with torch.no_grad():
-        table = torch.cat([odds(*some.T) for some in nodes.split(_NODES_AT_ONCE)])
-    grid = table.requires_grad_(encoded.requires_grad).view(len(encoded), len(predicted), -1)
-    loss = -log_likelihood(grid[..., 0], grid[..., 1], grid[..., 2:])
+        table = torch.cat([log_probs(*some.T) for some in nodes.split(_NODES_AT_ONCE)])
+    lattice = table.requires_grad_(encoded.requires_grad).view(len(encoded), len(predicted), -1)
+    loss = -log_likelihood(lattice[..., 0], lattice[..., 1], lattice[..., 2:])
     if not encoded.requires_grad:
         return loss
-    (slopes,) = torch.autograd.grad(loss, table)
-    likely = slopes.abs().sum(1) > _NEGLIGIBLE
-    change = (slopes[likely] * odds(*nodes[likely].T)).sum()
+    (gradients,) = torch.autograd.grad(loss, table)
+    likely = gradients.abs().sum(1) > _NEGLIGIBLE
+    change = (gradients[likely] * log_probs(*nodes[likely].T)).sum()
     return loss.detach() + change - change.detach()
 
 
 def log_likelihood(blank: Tensor, token: Tensor, duration: Tensor) -> Tensor:
-    """Of a text, summed over every way to align it with the sound.
+    """The forward algorithm: of a text, summed over all its alignments with the sound.
 
-    At step t with u tokens written, `blank[t, u]` and `token[t, u]` are the log-probabilities of
-    writing nothing and of writing the text's next token, and `duration[t, u, d]` that of moving
+    At step t with u tokens emitted, `blank[t, u]` and `token[t, u]` are the log-probabilities of
+    the blank and of the text's next token, and `duration[t, u, d]` that of moving
     on by d. A blank must move on, and the last one must land just past the end.
     """
-    steps, places, most = duration.shape  # places: the text's length, and one
+    steps, positions, most = duration.shape  # positions: the text's length, and one
     # alpha[t, u] is the log-probability of reaching (t, u). Its rows are worked out in turn.
     # Within a row, tokens of duration 0 chain together, which a cumulative sum resolves.
-    waits = (blank[..., None] + duration).double()
-    writes = (token[..., None] + duration).double()
-    chains = F.pad(writes[:, :-1, 0].cumsum(1), (1, 0)).unbind()
-    waits_by, writes_by = _by_arrival(waits), _by_arrival(writes)
-    recent = waits.new_full((most - 1, places), _IMPOSSIBLE)  # alpha[t - 1], alpha[t - 2], ...
+    blanks = (blank[..., None] + duration).double()
+    emits = (token[..., None] + duration).double()
+    chains = F.pad(emits[:, :-1, 0].cumsum(1), (1, 0)).unbind()
+    blanks_by, emits_by = _by_arrival(blanks), _by_arrival(emits)
+    recent = blanks.new_full((most - 1, positions), _IMPOSSIBLE)  # alpha[t - 1], alpha[t - 2], ...
     arriving = F.pad(recent[0, 1:], (1, 0))  # everything starts at (0, 0)
     for t in range(steps):
         alpha = chains[t] + (arriving - chains[t]).logcumsumexp(0)
         recent = torch.cat([alpha[None], recent[:-1]])
-        waited = recent + waits_by[t]
-        written = F.pad(recent + writes_by[t], (1, -1), value=_IMPOSSIBLE)
-        arriving = torch.cat([waited, written]).logsumexp(0)
-    return waited[:, -1].logsumexp(0).float()
+        by_blank = recent + blanks_by[t]
+        by_token = F.pad(recent + emits_by[t], (1, -1), value=_IMPOSSIBLE)
+        arriving = torch.cat([by_blank, by_token]).logsumexp(0)
+    return by_blank[:, -1].logsumexp(0).float()
 
 
 def _by_arrival(moves: Tensor) -> tuple[Tensor, ...]:
-    """For each t, (durations - 1, places): the moves of 1, 2, ... steps that land on t + 1."""
+    """For each t, (durations - 1, positions): the moves of 1, 2, ... steps that land on t + 1."""
     steps, _, most = moves.shape
     delayed = [F.pad(moves[..., d], (0, 0, d - 1, 0))[:steps] for d in range(1, most)]
     return torch.stack(delayed, dim=1).unbind()

@@ -1,4 +1,4 @@
-"""Taking turns with every other thread and program that has a profile open."""
+"""File locks, shared with every other thread and program that has a profile open."""
 
 from pathlib import Path
 

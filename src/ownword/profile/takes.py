@@ -1,4 +1,4 @@
-"""Judging a recording when it is made, while it can still be made again."""
+"""Checking a recording when it is made, while it can still be made again."""
 
 from dataclasses import dataclass
 from importlib.util import find_spec

@@ -1,4 +1,4 @@
-"""How close replies come to the right ones."""
+"""BLEU, chrF and exact match: how close replies come to their references."""
 
 import re
 from dataclasses import dataclass

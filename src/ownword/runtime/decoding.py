@@ -1,4 +1,4 @@
-"""Writing sequences token by token: sampling and beam search."""
+"""Autoregressive decoding: sampling and beam search."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

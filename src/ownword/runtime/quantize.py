@@ -1,4 +1,4 @@
-"""Rounding a matrix product to 8-bit integers."""
+"""Quantising a matrix product to int8."""
 
 from dataclasses import dataclass
 

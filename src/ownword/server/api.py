@@ -46,7 +46,7 @@ class Scores(BaseModel):
     logprobs: list[float] = Field(description="In nats, one for each text")
 
 
-class Utterances(Asking):
+class ClassifierInputs(Asking):
     text: Text | Texts | None = None
     audio: Base64Bytes | None = Field(None, description="A recording's file, in base 64")
     threshold: float | None = None
@@ -96,7 +96,7 @@ def score(asked: Lines, caller: Called) -> Scores:
 
 
 @router.post("/classify")
-def classify(asked: Utterances, caller: Called) -> Classifications:
+def classify(asked: ClassifierInputs, caller: Called) -> Classifications:
     """The label of each text, or of one recording. Null is none of these."""
     require((asked.text is None) != (asked.audio is None), "give either text or audio")
     kind = "text" if asked.audio is None else "sound"

@@ -1,4 +1,4 @@
-"""Who may ask, and for how much. Every request passes here first."""
+"""Authentication, cross-origin checks and size limits. Every request passes here first."""
 
 import hashlib
 import os

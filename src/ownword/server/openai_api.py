@@ -1,4 +1,4 @@
-"""The part of the HTTP API that follows OpenAI's, so that its clients work."""
+"""The OpenAI API: the routes that follow it, so that its clients work."""
 
 import base64
 import json

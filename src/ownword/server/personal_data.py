@@ -104,7 +104,7 @@ def move_model(kind: Kind, file: str, action: Literal[Move, "use"], served: Serv
     served.catch_up()
 
 
-@router.post("/{shelf}/{id}/{action}")
+@router.post("/{store}/{id}/{action}")
 def move_item(
     store: Literal["recordings", "writing"], id: str, action: Move, served: Served
 ) -> None:

@@ -1,4 +1,4 @@
-"""Telling running text from a list of examples."""
+"""A corpus's layout: running text, or one example a line."""
 
 import math
 import re

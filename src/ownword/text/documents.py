@@ -15,7 +15,7 @@ _RUNS = "./w:r | ./*[not(self::w:moveFrom)]//w:r[not(ancestor::w:txbxContent)]"
 
 
 @dataclass(frozen=True)
-class Run:
+class TextRun:
     text: str
     is_quotation: bool = False
     inserted_by: str | None = None  # with changes tracked
@@ -25,7 +25,7 @@ class Run:
 class Document:
     """The body as it reads with changes accepted: no comments, headers, contents or hidden text."""
 
-    runs: list[Run]  # a paragraph ends with a newline
+    runs: list[TextRun]  # a paragraph ends with a newline
     creator: str
 
     @classmethod
@@ -47,15 +47,15 @@ def docx_text(path: Path) -> str:
     return clean("".join(run.text for run in Document.read(path).runs))
 
 
-def _shown_runs(paragraph: Any, around: list[Any], styles: dict[str, list[Any]]) -> list[Run]:
+def _shown_runs(paragraph: Any, around: list[Any], styles: dict[str, list[Any]]) -> list[TextRun]:
     runs = []
     for run in paragraph.xpath(_RUNS):
         lineage = [*styles.get(run.style, []), *around]
         hiding = [_hides(run), *(_hides(style.element) for style in lineage)]
         if not next((hides for hides in hiding if hides is not None), False):
             editors = [change.get(f"{_W}author", "") for change in run.iterancestors(f"{_W}ins")]
-            runs.append(Run(run.text, _is_named(lineage, "quote"), *editors[:1]))
-    return [*runs, Run("\n")]
+            runs.append(TextRun(run.text, _is_named(lineage, "quote"), *editors[:1]))
+    return [*runs, TextRun("\n")]
 
 
 def _lineage(style: Any) -> list[Any]:

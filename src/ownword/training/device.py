@@ -1,4 +1,4 @@
-"""Choosing the device that trains, setting it up, and finding what it can do."""
+"""Choosing the device that trains, setting it up, and measuring its speed."""
 
 import logging
 import re

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
-from ownword.networks.onednn import times
+from ownword.networks.onednn import matmul_transposed
 
 _MOMENTUM = 0.9
 _REFRESH_EVERY = 10  # steps between eigendecompositions
@@ -60,15 +60,19 @@ class _WhitenedMomentum(nn.Module):
         settling = step < _REFRESH_EVERY
         if settling or step % 2 == 0:
             by_input = gradient.T.contiguous()
-            self.covariance.mul_(0.9).add_(times(by_input, by_input))
+            self.covariance.mul_(0.9).add_(matmul_transposed(by_input, by_input))
         if settling or step % _REFRESH_EVERY == 0:
             # A GPU's solver can fail to converge in float32 on a matrix of low rank.
             covariance = self.covariance if weight.is_cpu else self.covariance.double()
             powers, directions = (part.float() for part in torch.linalg.eigh(covariance))
             powers = (powers / powers[-1].clamp(min=1e-30)).clamp(min=0) + 1e-6
-            self.whitener.copy_(times(directions * powers.rsqrt(), directions.contiguous()))
+            self.whitener.copy_(
+                matmul_transposed(directions * powers.rsqrt(), directions.contiguous())
+            )
         self.momentum.lerp_(gradient, 1 - _MOMENTUM)
-        update = times(gradient.lerp(self.momentum, _MOMENTUM), self.whitener)  # after Nesterov
+        update = matmul_transposed(
+            gradient.lerp(self.momentum, _MOMENTUM), self.whitener
+        )  # after Nesterov
 
         # Give every gate unit a like share, and the whole the size of a typical Adam update.
         power = update.square().mean(dim=1, keepdim=True)

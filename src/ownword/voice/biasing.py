@@ -32,7 +32,7 @@ Words = WordModel | Iterable[str]
 
 
 class Biasing:
-    def __init__(self, words: Words, surprise: Callable[[str], float]) -> None:
+    def __init__(self, words: Words, surprisal: Callable[[str], float]) -> None:
         require(not isinstance(words, str), "give words as a list, or as a language model")
         listed = words.own_words() if isinstance(words, WordModel) else words
         phrases = [words_of(clean(phrase)) for phrase in listed]
@@ -41,8 +41,8 @@ class Biasing:
             f"the list has over {_MOST_WORDS:,} words",
             Template("{personalize()} makes a model of it"),
         )
-        surprise = cache(surprise)
-        self._scores = [_by_list(phrases, surprise)]
+        surprisal = cache(surprisal)
+        self._scores = [_by_list(phrases, surprisal)]
         self._scores += [_by_model(words)] if isinstance(words, WordModel) else []
         # "Will" and "US" are not forced on common words, nor is a phrase's opening capital.
         self._spellings = {
@@ -51,7 +51,7 @@ class Biasing:
             for place, word in enumerate(phrase)
             if word != _key(word)
             and (place or not phrase[1:] or word != _key(word).capitalize())
-            and surprise(_key(word)) > _RARE
+            and surprisal(_key(word)) > _RARE
         }
         self.score = lru_cache(_REMEMBERED)(self._score)
 
@@ -77,10 +77,12 @@ def _by_model(model: WordModel) -> _Score:
     return score
 
 
-def _by_list(phrases: list[list[str]], surprise: Callable[[str], float]) -> _Score:
+def _by_list(phrases: list[list[str]], surprisal: Callable[[str], float]) -> _Score:
     """A phrase earns its worth letter by letter, and loses it if it is left unfinished."""
     whole = {
-        "".join(f"{_key(word)} " for word in phrase): sum(_worth(surprise(word)) for word in phrase)
+        "".join(f"{_key(word)} " for word in phrase): sum(
+            _worth(surprisal(word)) for word in phrase
+        )
         for phrase in phrases
     }
     begun: dict[str, float] = {}
@@ -101,8 +103,8 @@ def _by_list(phrases: list[list[str]], surprise: Callable[[str], float]) -> _Sco
     return score
 
 
-def _worth(surprise: float) -> float:
-    return min(max(_SHARE * (surprise - _USUAL_SURPRISE), _LEAST_WORTH), _MOST_WORTH)
+def _worth(surprisal: float) -> float:
+    return min(max(_SHARE * (surprisal - _USUAL_SURPRISE), _LEAST_WORTH), _MOST_WORTH)
 
 
 def _key(word: str) -> str:

@@ -78,7 +78,8 @@ def split_by_date(utterances: list[Utterance]) -> tuple[list[Utterance], list[Ut
         key=lambda utterance: utterance.date.timestamp() if utterance.date else 0, reverse=True
     )
     count = min(max(round(_HELD_OUT * len(utterances)), 1), _MOST_HELD_OUT)
-    return split(utterances, order[1 : 2 * count : 2])
+    held_out = order[1 : 2 * count : 2]
+    return split(utterances, held_out)[0], held_out
 
 
 def utterance_of(clip: Clip) -> Utterance:

@@ -78,7 +78,7 @@ class Voice(Model):
         """For each in turn, its words with their times, or why it could not be read."""
         require_extra("voice", "av")
         recogniser, failures = self.base.recogniser, {}
-        biasing = None if words is None else Biasing(words, recogniser.surprise)
+        biasing = None if words is None else Biasing(words, recogniser.surprisal)
 
         def pieces() -> Iterator[tuple[int, Speech | None]]:
             for index, audio in enumerate(recordings):

@@ -115,13 +115,15 @@ class Recogniser:
         pieces = self._tokenizer.encode(plain, add_special_tokens=False).tokens
         return [self._ids[piece] for piece in pieces if piece in self._ids]
 
-    def surprise(self, word: str) -> float:
-        """Nats, in mid-sentence and with no sound to go on (Meng et al., 2021)."""
+    def surprisal(self, word: str) -> float:
+        """Under the internal language model (Meng et al., 2021): in mid-sentence, with no sound."""
         lead_in, nats = [len(self._ids) - 1, *self.tokens_of("I think")], 0.0
         predicted, state = self._predictor.read(lead_in, self._predictor.initial_state())
         for token in self.tokens_of(word):
-            odds = self._odds(np.zeros_like(predicted), predicted)[0][0, :-1]  # without the blank
-            nats += np.log(np.exp(odds - odds[token], dtype=np.float64).sum())
+            log_probs = self._joint_log_probs(np.zeros_like(predicted), predicted)[0][
+                0, :-1
+            ]  # without the blank
+            nats += np.log(np.exp(log_probs - log_probs[token], dtype=np.float64).sum())
             predicted, state = self._predictor.read([token], state)
         return nats
 
@@ -129,7 +131,9 @@ class Recogniser:
         self, speeches: list[Speech], adapters: Arrays, scorer: Scorer | None
     ) -> dict[Speech, list[Word]]:
         def best(encoded: Floats) -> Sequence[Token]:
-            return Search(self._predictor, self._odds, self._spellings, scorer).best(encoded)
+            return Search(self._predictor, self._joint_log_probs, self._spellings, scorer).best(
+                encoded
+            )
 
         words = {}
         # Attention pads each clip to the longest, so those of like length go together.
@@ -141,7 +145,7 @@ class Recogniser:
                 words[speech] = [] if _is_noise(tokens, speech, scorer) else _words(tokens, speech)
         return words
 
-    def _odds(self, encoded: Floats, predicted: Floats) -> tuple[Floats, Floats]:
+    def _joint_log_probs(self, encoded: Floats, predicted: Floats) -> tuple[Floats, Floats]:
         tokens, durations = self._joint.run(None, {"encoded": encoded, "predicted": predicted})
         return tokens, durations
 

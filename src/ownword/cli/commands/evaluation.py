@@ -1,5 +1,6 @@
 """The commands that take a model of any kind."""
 
+import json
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
@@ -18,7 +19,7 @@ from ownword.cli.describe import (
     rows_of,
     word_error_report,
 )
-from ownword.cli.output import note, show, show_json, show_table
+from ownword.cli.output import aligned, note, show
 from ownword.errors import Template, option, require
 from ownword.language.model import ENGLISH, LanguageModel
 from ownword.modelfile import kind_of
@@ -29,16 +30,19 @@ from ownword.text.files import gather
 from ownword.text.table import RowOptions
 from ownword.voice.model import Voice
 
+_Result = tuple[dict[str, Any], str]  # for JSON, and in words
 
-def evaluate(files: list[Path], model: Path | None, **options: Any) -> None:
+
+def evaluate(files: list[Path], model: Path | None, as_json: bool, **options: Any) -> None:
     """Measure a model of any kind on data that it has not seen."""
     if not (kind := model and kind_of(model)):
         kind = Voice.kind if any(map(holds_recordings, files)) else LanguageModel.kind
     evaluator, own = _EVALUATORS.get(kind, _EVALUATORS[LanguageModel.kind])
-    for name in options.keys() - {"precision", "as_json", *own}:
+    for name in options.keys() - {"precision", *own}:
         cause = Template("{} does not apply to a {}", option(name), kind)
         require(options.pop(name) is None, cause, "leave it out")
-    evaluator(files, model, **options)
+    figures, in_words = evaluator(files, model, **options)
+    show(json.dumps(figures) if as_json else in_words)
 
 
 def info(model: Path | None, as_json: bool, plot: str | None = None, force: bool = False) -> None:
@@ -48,10 +52,7 @@ def info(model: Path | None, as_json: bool, plot: str | None = None, force: bool
         image = plot or (model or ENGLISH).stem + ".png"
         loaded.plot(image, force=force)
         note(f"Drew the learning curves in {image}.")
-    if as_json:
-        show_json(loaded.info())
-    else:
-        show_table(rows_of(loaded))
+    show(json.dumps(loaded.info()) if as_json else aligned(rows_of(loaded)))
 
 
 def _evaluate_speech(
@@ -59,19 +60,15 @@ def _evaluate_speech(
     model: Path | None,
     precision: Precision,
     profile: str | None,
-    as_json: bool,
     words: Path | None = None,
     recogniser: Path | None = None,
     **rows: Any,
-) -> None:
+) -> _Result:
     require(len(files) == 1, "give one folder of recordings")
     require(precision == "int8", "a voice runs only in int8", "leave out --precision")
     voice = ownword.load_voice(model, recogniser=recogniser)
     result = voice.evaluate(files[0], words=load_words(words, profile), **rows)
-    if as_json:
-        show_json(asdict(result))
-    else:
-        show(word_error_report(result))
+    return asdict(result), word_error_report(result)
 
 
 def _evaluate_text(
@@ -79,11 +76,10 @@ def _evaluate_text(
     model: Path | None,
     precision: Precision,
     profile: str | None,
-    as_json: bool,
     keystrokes: bool = False,
     key_errors: float | None = None,
     encoding: str | None = None,
-) -> None:
+) -> _Result:
     loaded = load_language(model, precision, profile)
     text = gather(files, None, encoding)
     result = loaded.evaluate(text=text)
@@ -92,36 +88,23 @@ def _evaluate_text(
         keys = loaded.keystrokes(text=text, key_errors=key_errors or 0)
         figures["keystroke_savings"] = keys.savings
         rows |= keystroke_rows(keys)
-    if as_json:
-        show_json(figures)
-    else:
-        show_table(rows)
+    return figures, aligned(rows)
 
 
-def _evaluate_labels(
-    files: list[Path], model: Path, precision: Precision, as_json: bool, **options: Any
-) -> None:
+def _evaluate_labels(files: list[Path], model: Path, precision: Precision, **rest: Any) -> _Result:
     require(len(files) == 1, "give one table, or one folder of recordings")
-    result = ownword.load(model, precision).evaluate(files[0], **options)
-    if as_json:
-        show_json(asdict(result))
-    else:
-        show(accuracy_report(result))
+    result = ownword.load(model, precision).evaluate(files[0], **rest)
+    return asdict(result), accuracy_report(result)
 
 
-def _evaluate_replies(
-    files: list[Path], model: Path, precision: Precision, as_json: bool, **options: Any
-) -> None:
+def _evaluate_replies(files: list[Path], model: Path, precision: Precision, **rest: Any) -> _Result:
     require(len(files) <= 2, "give a file of sources and one of targets, or one table")
-    result = ownword.load(model, precision).evaluate(*files, **options)
-    if as_json:
-        show_json(asdict(result))
-    else:
-        show_table(reply_rows(result))
+    result = ownword.load(model, precision).evaluate(*files, **rest)
+    return asdict(result), aligned(reply_rows(result))
 
 
 # For each kind of model, what measures it and the options that apply.
-_EVALUATORS: dict[str, tuple[Callable[..., None], set[str]]] = {
+_EVALUATORS: dict[str, tuple[Callable[..., _Result], set[str]]] = {
     LanguageModel.kind: (_evaluate_text, {"keystrokes", "key_errors", "profile", "encoding"}),
     Voice.kind: (_evaluate_speech, {"words", "profile", "recogniser", *RowOptions.__annotations__}),
     Classifier.kind: (_evaluate_labels, {"threshold", *ExampleOptions.__annotations__}),

@@ -8,7 +8,7 @@ import ownword
 from ownword.api import AnyModel
 from ownword.cli.describe import model_rows, personal_rows, rows_of
 from ownword.cli.memory import keep_freed_memory
-from ownword.cli.output import note, show, show_json, show_table
+from ownword.cli.output import aligned, note, show, show_json
 from ownword.errors import require
 from ownword.text.files import unpacked_name
 from ownword.text.reference import python_reference
@@ -46,7 +46,7 @@ def enroll(recordings: Path, **options: Any) -> None:
 def demo(**options: Any) -> None:
     """Train for 20 seconds on Python's own documentation, and print samples."""
     model = _with_progress(ownword.train, None, text=python_reference(), layout="lines", **options)
-    show_table(model_rows(model))
+    show(aligned(model_rows(model)))
     for sample in model.generate(n=5, temperature=0.6, max_tokens=80):
         show("\n" + sample)
 
@@ -69,7 +69,7 @@ def _train_and_show(
     if as_json:
         show_json(model.info() | {"path": str(output)})
     else:
-        show_table(describe(model) | {"saved": f"{output}{remark}"})
+        show(aligned(describe(model) | {"saved": f"{output}{remark}"}))
     if checkpoint_beside(output).exists():
         note("The model is usable. To finish training it, run the same command with --resume.")
         raise KeyboardInterrupt

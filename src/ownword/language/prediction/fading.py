@@ -1,4 +1,4 @@
-"""Which of a person's new words last: not a typo, and not for ever if it was used only once."""
+"""Which of a person's new words are kept: no typo, and a word used once only for a while."""
 
 import math
 from collections import Counter

@@ -1,4 +1,4 @@
-"""A count model: what followed the same words in a person's own writing."""
+"""An n-gram cache: what followed the same words in a person's own writing."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ LINE_START, UNKNOWN = -1, -2
 
 # For a context of 0, 1, 2... words: how many sightings of each different follower it takes for
 # its counts to get half the weight (after Witten and Bell, 1991).
-_DOUBT = (190, 19, 14, 9, 4, 2, 2)
+_HALF_WEIGHT_COUNTS = (190, 19, 14, 9, 4, 2, 2)
 _RECENT = 5000  # words; older ones count for less and less
 _MOST_LIKENESS = 4
 _STRAY = 0.2  # of the words in a line of this writing come from anywhere
@@ -58,7 +58,7 @@ class History:
     def _after(self, context: list[int]) -> Iterator[tuple[int, Indices]]:
         """Each length of the context's end that was written before, and the places that follow."""
         places = np.flatnonzero(self.words[:-1] == context[-1]) + 1
-        for length, word in enumerate(reversed(context[1 - len(_DOUBT) :]), start=1):
+        for length, word in enumerate(reversed(context[1 - len(_HALF_WEIGHT_COUNTS) :]), start=1):
             places = places[self.words[places - length] == word]
             if word == UNKNOWN or not len(places):
                 return
@@ -96,4 +96,4 @@ class History:
 
 
 def _trust(length: int, sightings: float, different: int) -> float:
-    return sightings / (sightings + _DOUBT[length] * max(different, 1))
+    return sightings / (sightings + _HALF_WEIGHT_COUNTS[length] * max(different, 1))

@@ -1,4 +1,4 @@
-"""How many keys the suggestions save a typist who always takes the right one."""
+"""Keystroke savings: the keys that suggestions save a typist who always takes the right one."""
 
 import random
 from collections.abc import Callable, Iterable

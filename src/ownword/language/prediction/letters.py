@@ -1,4 +1,4 @@
-"""Finding the words that some typed letters might begin, with one slip allowed."""
+"""Prefix search among the known words, within an edit distance of one."""
 
 from functools import lru_cache
 

@@ -1,4 +1,4 @@
-"""The words that a model can suggest: how each is written, how common it is, and its tokens."""
+"""The lexicon: each word that a model can suggest, with its forms, its count and its tokens."""
 
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping

@@ -1,4 +1,4 @@
-"""The tokens of every known word, as a tree of shared beginnings."""
+"""The tokens of every known word, as a trie."""
 
 import numpy as np
 from numpy.typing import NDArray
