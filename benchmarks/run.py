@@ -45,6 +45,7 @@ BENCHMARKS = {
     "page": server.page,
     "crowd": server.crowd,
     "shakespeare": training.shakespeare,
+    "untuned": training.untuned,
     "ptb": training.penn_treebank,
     "generate": inference.generate,
     "score": inference.score,

@@ -90,7 +90,7 @@ def _voice_rows(voice: Voice) -> dict[str, str]:
     rows = {"voice": f"{voice.info()['parameters']:,} weights, for {voice.base.identity.name}"}
     if not (report := voice.enrolment):
         return rows
-    held_out = f"{report.held_out_words:,} words in {report.held_out_clips} held-out clips"
+    held_out = f"{report.held_out_words:,} words in the held-out clips"
     rows |= {
         "training": _run(
             f"{report.clips:,} clips ({duration(report.speech_seconds)} of speech)", report

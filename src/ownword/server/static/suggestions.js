@@ -84,6 +84,7 @@ function show(suggestions) {
   for (const slot of slots) {
     slot.suggestion ??= rest.next().value;
     slot.word.textContent = slot.suggestion?.word ?? "";
+    slot.word.style.setProperty("--letters", slot.word.textContent.length || 1);
     slot.button.setAttribute("aria-label", slot.suggestion?.word ?? "No suggestion");
     slot.button.disabled = !slot.suggestion;
   }
