@@ -81,6 +81,20 @@ def test_the_processor_takes_over_from_a_gpu_that_runs_out_of_memory(
         LANGUAGE(epochs=4, on_progress=run_out, device="cuda")
 
 
+def test_the_processor_does_not_train_a_model_that_was_sized_for_the_gpu(
+    work_elsewhere, monkeypatch
+):
+    def run_out(progress):
+        if not failures:
+            failures.append(progress)
+            raise torch.OutOfMemoryError("CUDA out of memory")
+
+    failures, budgets = [], iter([1e12, 1.0])
+    monkeypatch.setattr("ownword.language.train.compute_budget", lambda *_: next(budgets))
+    ownword.train(text=sentences(60), minutes=1e-6, on_progress=run_out)
+    assert not list(budgets)
+
+
 def test_a_gpu_is_chosen_if_there_is_one_and_each_process_takes_its_own(two_gpus, monkeypatch):
     monkeypatch.setattr(device, "_fault_in_a_step", lambda _: "")
     names = [None, "auto", "cuda", "cuda:1", "cpu"]

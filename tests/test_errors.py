@@ -1,6 +1,7 @@
 """Each front end words a remedy in its own terms, and offers none that it cannot carry out."""
 
 import ast
+import logging
 import pickle
 import re
 from functools import partial
@@ -15,7 +16,7 @@ from speech import save_clips
 import ownword
 from ownword import OwnwordError
 from ownword.cli.arguments import build_parsers
-from ownword.errors import without_options, worded
+from ownword.errors import Template, without_options, worded
 
 SOURCE = Path(ownword.__file__).parent
 
@@ -33,6 +34,14 @@ def test_one_error_in_the_words_of_each_front_end(corpus, tmp_path):
     assert worded(error, without_options) == error.cause
     result = run("train", corpus, "-o", path)
     assert result.stderr == f"ownword: {path} already exists; pass --force to replace it\n"
+
+
+def test_a_note_keeps_its_numbers_and_words_its_errors():
+    error = OwnwordError("it is there", Template("pass {force=True}"))
+    record = logging.makeLogRecord({"msg": "%d%% done: %s", "args": (10, error)})
+    assert (
+        worded(record, build_parsers()[1]["train"].spell) == "10% done: it is there; pass --force"
+    )
 
 
 def test_a_command_advises_only_the_flags_that_it_takes(tmp_path):
@@ -100,5 +109,7 @@ def test_an_unknown_option_is_refused_by_name(model, base):
             call(colour="red")
     with pytest.raises(OwnwordError, match=r"no option 'minuets'; try minutes$"):
         ownword.train(text="a", minuets=1)
+    with pytest.raises(OwnwordError, match=r"try speaker$"):
+        ownword.enroll([], speakr="a")
     with pytest.raises(OwnwordError, match="`minutes` must be a number"):
         ownword.train(text="a", minutes="2")

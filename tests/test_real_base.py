@@ -1,15 +1,14 @@
-"""The published recogniser, on speech made by espeak-ng. Run with: pytest -m real_base"""
+"""The published recogniser, on speech made by espeak-ng. Run with: pytest -m real_base -n 0"""
 
 import json
 import re
 import subprocess
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import pytest
 from conftest import run
-from test_docs import run_examples
+from test_docs import pages_with_examples, run_examples
 
 import ownword
 from ownword.audio.files import read_sound
@@ -94,19 +93,10 @@ def test_enrolment_helps_an_accent_and_harms_no_other_speech(published, ordinary
     assert voice.evaluate(ordinary).wer < published.evaluate(ordinary).wer + 3
 
 
-def test_the_manuals_examples_run(published, ordinary, tmp_path, monkeypatch):
+@pages_with_examples(of_speech=True)
+def test_the_manuals_examples_run(published, page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("recordings").mkdir()
-    Path("group").mkdir()
-    rows = ["file_name,text,speaker"]
-    for index, (audio, text) in enumerate(ordinary[:4]):
-        Path(f"recordings/{index}.wav").write_bytes(audio)
-        Path(f"recordings/{index}.txt").write_text(text)
-        rows.append(f'../recordings/{index}.wav,"{text}",{1 + index % 2}')
-    Path("group/metadata.csv").write_text("\n".join(rows))
-    Path("hello.wav").write_bytes(espeak("Hello there."))
-    Path("names.txt").write_text("riluzole")
-    run_examples(of_speech=True)
+    run_examples(page, of_speech=True)
 
 
 def test_the_phrases_have_every_english_sound():

@@ -112,12 +112,19 @@ def test_dates_come_from_a_column(folder):
         ["3/1/2026", "3/25/2026 9:00"],
         ["01/03/26", "25/03/26"],
         ["1.3.2026", "2026-03-25"],
+        ["2026/03/01T10:00", "25 March 2026, 9:05 PM"],
         ["1-Mar-26", "March 25, 2026"],
     ],
 )
 def test_a_spreadsheets_dates_are_read_when_the_column_settles_their_order(cells):
     days = [datetime(2026, 3, day, tzinfo=UTC) for day in (1, 25)]
     assert dates_of([*cells, ""], "a table") == [*days, None]
+
+
+@pytest.mark.parametrize("cell", ["3/25 14:30", "25 Mar 10:30", "10:30:15", "25/03/2567", "3/4/2026"])
+def test_a_partial_or_ambiguous_date_is_refused(cell):
+    with pytest.raises(OwnwordError, match="is unclear"):
+        dates_of([cell], "a table")
 
 
 def test_a_number_in_a_name_is_never_taken_for_a_date(tmp_path):

@@ -153,6 +153,20 @@ def test_a_resumed_run_restores_its_options_and_changes_nothing(trainer, tmp_pat
     assert list(tmp_path.iterdir()) == [path]
 
 
+def test_one_stall_does_not_end_a_run(slow_computer, monkeypatch):
+    slow_computer(10, 0)
+    forward, started = Regression.forward, time.monotonic()
+
+    def stalling(task, step):
+        for _ in range(25 * (step == 12)):
+            Optimizer([], [], 0).step(0, 1, 1)  # 250 seconds in all
+        return forward(task, step)
+
+    monkeypatch.setattr(Regression, "forward", stalling)
+    train_line(minutes=10)
+    assert 0.95 <= (time.monotonic() - started) / 600 <= 1.01
+
+
 def test_a_new_kind_of_model_learns_and_can_be_described(tmp_path):
     line = train_line(seed=0)
     assert line.weights["weight"].item() == pytest.approx(3, abs=0.05)

@@ -8,12 +8,11 @@ from ownword.api import enroll, load, personalize, train, train_classifier, trai
 from ownword.classifier.evaluation import Accuracy, Classification
 from ownword.classifier.model import Classifier
 from ownword.errors import OwnwordError
-from ownword.language.evaluation import Evaluation
+from ownword.language.evaluation import Evaluation, PersonalReport, TrainingReport
 from ownword.language.model import LanguageModel
 from ownword.language.prediction.cursor import Suggestion
 from ownword.language.prediction.keystrokes import Keystrokes
 from ownword.language.prediction.session import Session
-from ownword.language.report import PersonalReport, TrainingReport
 from ownword.profile.model import LearningModel
 from ownword.responder.evaluation import ReplyScores
 from ownword.responder.model import Responder

@@ -133,7 +133,7 @@ def train(
     if launch().rank:
         from ownword.language.train import follow
 
-        return follow(options.get("device"))
+        return follow(Options.checked({"device": options.get("device")}).device)
     sources = None if files is None else as_paths(files)
     run = Run(TrainOptions, output, [*(sources or []), valid, words], **options)
     with read_corpus(run, sources, text, valid, valid_text, words, encoding) as corpus:
@@ -187,9 +187,8 @@ def train_classifier(
     """
     from ownword.classifier.data import dataset_of  # slow to import
 
-    reading = take_options(options, ExampleOptions)
-    run = Run(ClassifierOptions, output, [examples, base], **options)
-    found = read_examples(examples, **reading)
+    run = Run(ClassifierOptions, output, [examples, base], ExampleOptions, **options)
+    found = read_examples(examples, **run.reading)
     run.protect(example.input for example in found if isinstance(example.input, Path))
     start = base if base is None or isinstance(base, LanguageModel) else LanguageModel.load(base)
     data = dataset_of(found, run.options, start, LanguageModel.load)
@@ -202,10 +201,9 @@ def train_responder(
     source: Pairs, target: PathLike | None = None, output: PathLike | None = None, **options: Any
 ) -> Responder:
     """Learn from two parallel files, a table or pairs. See `ResponderOptions` and `PairOptions`."""
-    reading = take_options(options, PairOptions)
-    run = Run(ResponderOptions, output, [source, target], **options)
+    run = Run(ResponderOptions, output, [source, target], PairOptions, **options)
     require_extra("train", "sacrebleu")
-    pairs = read_pairs(source, target, **reading)
+    pairs = read_pairs(source, target, **run.reading)
     from ownword.responder.train import train
 
     return train(run, pairs)
@@ -221,10 +219,9 @@ def enroll(
 ) -> Voice:
     """Adapt the recogniser, or the voice `base`, to some recordings. See `RowOptions`."""
     require_extra("voice", "torch", "av", "jiwer", "whisper_normalizer")
-    reading = take_options(options, RowOptions)
-    run = Run(Options, output, [base], **options)
+    run = Run(Options, output, [base], RowOptions, **options)
     start = base if isinstance(base, Voice) else load_voice(base, recogniser=recogniser)
-    clips = find_clips(recordings, dated=True, **reading)
+    clips = find_clips(recordings, dated=True, **run.reading)
     run.protect(file for clip in clips for file in (clip.audio, clip.text_file))
     utterances = usable_utterances(clips)
     preparing = time.monotonic()
@@ -233,8 +230,3 @@ def enroll(
     from ownword.voice.train import train
 
     return train(run, start, utterances)
-
-
-def take_options(options: dict[str, Any], kind: type) -> dict[str, Any]:
-    """Remove those that a TypedDict names."""
-    return {name: options.pop(name) for name in kind.__annotations__.keys() & options.keys()}

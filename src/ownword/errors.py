@@ -19,8 +19,6 @@ _FIELD = re.compile(r"\{([\w()]*)(?:=(\w+))?\}")
 
 
 def in_python(name: str, value: str | None) -> str:
-    if name.endswith("()"):
-        return f"`ownword.{name}`"
     return f"`{name}={value if value == 'True' else repr(value)}`" if value else f"`{name}`"
 
 
@@ -72,8 +70,12 @@ class OwnwordError(Advice, Exception):
 def worded(message: object, spell: Spelling) -> str:
     """An error, a log record or any other message, for the front end that spells options so."""
     if isinstance(message, logging.LogRecord):
-        text, values = worded(message.msg, spell), message.args or ()
-        return text % tuple(worded(value, spell) for value in values) if values else text
+        values = [
+            worded(value, spell) if isinstance(value, Advice | Template) else value
+            for value in message.args or ()
+        ]
+        text = worded(message.msg, spell)
+        return text % tuple(values) if values else text
     if not isinstance(message, Advice):
         return _spelt(message, spell) or str(message)
     offered = ", or ".join(filter(None, (_spelt(each, spell) for each in message.remedies)))

@@ -32,8 +32,9 @@ def _date(cell: str, day_first: bool) -> datetime | None:
         moment = datetime.fromisoformat(cell)
         return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
     order = "%d %m" if day_first or "." in cell[:3] else "%m %d"
-    without_time = " ".join(re.findall(r"[^\W_]+", cell)[:3])
+    parts = re.findall(r"[^\W_]+", re.sub(r"[T ]*\d\d?:\d\d.*", "", cell))  # without any time
     for form in [*_FORMATS, f"{order} %Y", f"{order} %y"]:
         with suppress(ValueError):
-            return datetime.strptime(without_time, form).replace(tzinfo=UTC)
+            day = datetime.strptime(" ".join(parts), form).replace(tzinfo=UTC)
+            return day if 1900 <= day.year < 2100 else None  # or it is of another calendar
     return None

@@ -121,9 +121,9 @@ def vectors_of(given: Any) -> NDArray[np.float64]:
     try:
         vectors = np.asarray(given, np.float64)
     except (TypeError, ValueError) as error:
-        raise OwnwordError(f"got {type(given).__name__} for a sequence", f"{advice}") from error
-    require(vectors.ndim == 2 and vectors.size, f"got the shape {vectors.shape}", f"{advice}")
-    require(np.isfinite(vectors).all(), "a sequence holds NaN or infinity", f"{advice}")
+        raise OwnwordError(f"got {type(given).__name__} for a sequence", advice) from error
+    require(vectors.ndim == 2 and vectors.size, f"got the shape {vectors.shape}", advice)
+    require(np.isfinite(vectors).all(), "a sequence holds NaN or infinity", advice)
     require(
         len(vectors) <= _MOST_VECTORS, f"a sequence has over {_MOST_VECTORS:,} steps", "split it"
     )

@@ -95,8 +95,8 @@ class ClassificationTask(Task[Classifier]):
         if batches.per_epoch == 1:  # too few to fill a batch, but repeats will be augmented
             rows = np.tile(rows, -(-batches.size // len(rows)))
         negatives = round(defaults.negatives * len(rows))
-        chance = np.random.default_rng([self.options.seed, step])
-        inputs, lengths = padded(data.batch(rows, negatives, chance))
+        rng = np.random.default_rng([self.options.seed, step])
+        inputs, lengths = padded(data.batch(rows, negatives, rng))
         targets = np.full(len(lengths), len(data.labels))
         targets[: len(rows)] = data.targets[rows]
 

@@ -104,13 +104,13 @@ def _encoding(parser: _Parser) -> None:
 
 def _model(parser: _Parser) -> None:
     add = parser.add_argument
-    add("-m", "--model", type=Path, default=None, help="(default: the English model)")
+    add("-m", "--model", type=Path, default=None, help="the model file (default: English)")
     _precision(parser)
 
 
 def _precision(parser: _Parser) -> None:
-    choices = get_args(Precision)
-    parser.add_argument("--precision", choices=choices, default="int8", help="(default: int8)")
+    about = "float32 is exact, and slower (default: int8)"
+    parser.add_argument("--precision", choices=get_args(Precision), default="int8", help=about)
 
 
 def _force(parser: _Parser) -> None:
@@ -171,14 +171,21 @@ def _learning(parser: _Parser) -> None:
 
 
 def _forgetting(parser: _Parser) -> None:
-    parser.add_argument("words", nargs="+", metavar="WORD")
+    parser.add_argument("words", nargs="+", metavar="WORD", help="to erase and ban")
     parser.flag("--undo", "allow the words again", default=False)
 
 
 def _transcribing(parser: _Parser) -> None:
     add = parser.add_argument
     add("files", nargs="+", metavar="AUDIO", help="a recording, a folder, or - for input")
-    add("-m", "--model", type=Path, default=None, metavar="VOICE", help="(default: unadapted)")
+    add(
+        "-m",
+        "--model",
+        type=Path,
+        default=None,
+        metavar="VOICE",
+        help="a voice from enroll (default: none)",
+    )
 
 
 def _steering(parser: _Parser) -> None:
@@ -237,7 +244,8 @@ def _training(parser: _Parser) -> None:
 
 def _run(parser: _Parser, minutes: str) -> None:
     add = parser.add_argument
-    add("-o", "--output", type=Path, metavar="MODEL", help="(default: the input's name, .ownword)")
+    about = "the file to save (default: the input's name, with .ownword)"
+    add("-o", "--output", type=Path, metavar="MODEL", help=about)
     add("--minutes", type=float, metavar="M", help=f"the most to take in all (default: {minutes})")
     add("--seed", type=int, metavar="S", help="makes a run repeatable, unless the clock ends it")
     parser.flag("--resume", "continue an interrupted run")
@@ -371,7 +379,14 @@ def _table(parser: _Parser) -> None:
 
 def _description(parser: _Parser) -> None:
     add = parser.add_argument
-    add("model", nargs="?", type=Path, default=None, metavar="MODEL", help="(default: English)")
+    add(
+        "model",
+        nargs="?",
+        type=Path,
+        default=None,
+        metavar="MODEL",
+        help="a model file (default: English)",
+    )
     about = "draw the learning curves as .png, .svg or .pdf (default: MODEL's name with .png)"
     add("--plot", nargs="?", const="", metavar="IMAGE", help=about)
 

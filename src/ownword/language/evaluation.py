@@ -10,7 +10,10 @@ from ownword.runtime.stepper import Floats, Indices, Stepper
 from ownword.text.corpus import Layout
 from ownword.text.files import as_lines, check_lengths, lines_of
 from ownword.text.tokenizers import END, Ids, Tokenizer
+from ownword.training.report import Report
 
+_FEWEST_RELIABLE = 5000  # held-out characters
+_FEWEST_RELIABLE_WORDS = 500
 # A long stream is read in stretches side by side. Each first reads the end of the one before.
 _MOST_STRETCHES, _SHORTEST_STRETCH, _LEAD_IN = 64, 1024, 128
 
@@ -23,6 +26,45 @@ class Evaluation:
     unknown_rate: float  # the share of tokens that the model can only call unknown
     tokens: int
     characters: int
+
+
+@dataclass(frozen=True)
+class TrainingReport(Report):
+    epochs: float
+    train_tokens: int
+    precision: str
+    held_out: bool  # False if the text was too short to spare any for `validation`
+    validation: Evaluation
+    copied: float  # the share of sampled text that stands verbatim in the training text
+
+    @property
+    def is_reliable(self) -> bool:
+        return self.held_out and self.validation.characters >= _FEWEST_RELIABLE
+
+
+@dataclass(frozen=True)
+class Figures:
+    """How a model does on a person's held-out lines."""
+
+    keystroke_savings: float  # percent
+    bits_per_char: float
+
+    def is_no_worse_than(self, other: "Figures") -> bool:
+        saves_as_much = self.keystroke_savings >= other.keystroke_savings
+        return saves_as_much and self.bits_per_char <= other.bits_per_char
+
+
+@dataclass(frozen=True)
+class PersonalReport:
+    words: int  # of the person's writing
+    new_words: int  # different ones that the base did not know
+    held_out_words: int
+    before: Figures
+    after: Figures
+
+    @property
+    def is_reliable(self) -> bool:
+        return self.held_out_words >= _FEWEST_RELIABLE_WORDS
 
 
 def evaluate(step: Stepper, tokenizer: Tokenizer, layout: Layout, text: str) -> Evaluation:

@@ -10,14 +10,19 @@ import msgspec
 
 from ownword.errors import OwnwordError, Template, require
 from ownword.language.embedding import Embedder, TextPooling, states_graph
-from ownword.language.evaluation import Evaluation, evaluate, score_lines
+from ownword.language.evaluation import (
+    Evaluation,
+    PersonalReport,
+    TrainingReport,
+    evaluate,
+    score_lines,
+)
 from ownword.language.prediction.cursor import Suggestion
 from ownword.language.prediction.keystrokes import Keystrokes, count_keystrokes
 from ownword.language.prediction.lexicon import Lexicon
 from ownword.language.prediction.network import Network
 from ownword.language.prediction.session import Session
 from ownword.language.prompt import Prompt
-from ownword.language.report import PersonalReport, TrainingReport
 from ownword.model import Model
 from ownword.modelfile import FORMAT_VERSION, Arrays, Graph, ModelFile, nested, under
 from ownword.networks.config import Architecture

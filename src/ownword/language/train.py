@@ -11,8 +11,8 @@ from ownword.language.batches import SECTION, BpttBatches
 from ownword.language.config import LanguageConfig, TrainOptions, choose_config
 from ownword.language.copying import copied_share, rehearse_search
 from ownword.language.data import Corpus
+from ownword.language.evaluation import TrainingReport
 from ownword.language.model import LanguageModel
-from ownword.language.report import TrainingReport
 from ownword.language.task import LanguageTask, smoothed, step_graphs
 from ownword.modelfile import Arrays
 from ownword.networks.language import LanguageNetwork

@@ -1,6 +1,6 @@
 """Matrix products through oneDNN, which on AMD processors is twice as fast as PyTorch's own.
 
-Every private operator of PyTorch's that ownword calls is here. They may change in any release, so
+Every call to PyTorch's private oneDNN operators is here. They may change in any release, so
 pyproject.toml allows only the versions that were tested.
 """
 

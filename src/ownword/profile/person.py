@@ -7,12 +7,13 @@ from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from filelock import BaseFileLock, FileLock
+
 from ownword.audio.recordings import Clip
 from ownword.errors import OwnwordError, explained, require
 from ownword.output import write_atomically
 from ownword.profile.filestore import FileStore
 from ownword.profile.learning import storable
-from ownword.profile.locks import lock_on
 from ownword.profile.notes import Notes
 from ownword.profile.store import Profile
 from ownword.profile.versions import Kind, Versions
@@ -24,6 +25,11 @@ from ownword.text.writing import Repeats, read_writing
 LONGEST_PHRASE = 1000  # characters
 _UPLOAD = ".upload-"
 _CHANGING = ["words.sqlite", "settings.json", "phrases.json", "models", "recordings", "writing"]
+
+
+def lock_on(folder: Path, job: str = "change") -> BaseFileLock:
+    """Shared with every program. Its thread may take it again, and a kill frees it."""
+    return FileLock(folder / f".{job}.lock", mode=0o600, is_singleton=True, poll_interval=0.005)
 
 
 class Person:

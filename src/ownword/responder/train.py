@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from random import Random
 
+import sacrebleu  # noqa: F401  # now, or the first check would time its import
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn

@@ -34,7 +34,7 @@ class Suggestions(BaseModel):
     suggestions: list[Suggestion] = Field(description="Places count code points")
 
 
-class FinishedMessage(BaseModel):
+class TextBody(BaseModel):
     text: Text
 
 
@@ -78,7 +78,7 @@ def suggest(asked: Typed, caller: Called) -> Suggestions:
 
 
 @router.post("/learn", status_code=204)
-def learn(message: FinishedMessage, caller: Called) -> Response:
+def learn(message: TextBody, caller: Called) -> Response:
     """Add a finished message to the person's words. Needs --share-personal, and the key."""
     if not caller.services.shares:
         raise Refusal(403, "the API may not change personal data; --share-personal lets it")

@@ -13,7 +13,7 @@ import ownword
 from ownword.profile.takes import Take, add_take
 from ownword.profile.versions import KINDS
 from ownword.server import personal_data
-from ownword.server.api import FinishedMessage, Suggestions
+from ownword.server.api import Suggestions, TextBody
 from ownword.server.services import Served
 from ownword.server.training import Status
 from ownword.text.authorship import Authorship, Learnt, Unclear
@@ -37,7 +37,7 @@ class Settings(BaseModel):
     voice: str = Field(default="", max_length=300)
 
 
-class FinishedDraft(FinishedMessage):
+class FinishedDraft(TextBody):
     draft: str | None = Field(None, max_length=64)  # the same for a message and its corrections
 
 
@@ -88,7 +88,7 @@ def change_settings(change: Settings, served: Served) -> None:
 
 
 @router.post("/suggest")
-async def suggest(typed: FinishedMessage, served: Served) -> Suggestions:
+async def suggest(typed: TextBody, served: Served) -> Suggestions:
     """It takes a millisecond, so it does not queue for a thread behind slower requests."""
     if served.typist.is_behind:  # a word that a command has just erased must not be offered
         await run_in_threadpool(served.catch_up)
@@ -101,7 +101,7 @@ def learn(message: FinishedDraft, served: Served) -> dict[str, Any]:
 
 
 @router.post("/speak")
-def speak(message: FinishedMessage, served: Served) -> None:
+def speak(message: TextBody, served: Served) -> None:
     served.speaker.say(message.text)
 
 

@@ -15,7 +15,7 @@ from ownword.profile.bans import Bans
 from ownword.profile.person import Person
 from ownword.profile.transfer import Merged, export_to, import_from
 from ownword.profile.versions import Kind
-from ownword.server.api import FinishedMessage
+from ownword.server.api import TextBody
 from ownword.server.services import Served
 from ownword.text.words import fold
 
@@ -41,7 +41,7 @@ def deleted(person: Person) -> dict[str, Any]:
 
 
 @router.post("/words")
-def words(search: FinishedMessage, served: Served) -> dict[str, Any]:
+def words(search: TextBody, served: Served) -> dict[str, Any]:
     """Those that begin with a text: the person's own, and in a search any that is suggested."""
     person, start = served.person, fold(search.text)
     counts, standard = person.word_counts(), served.typist.standard.known_words().forms_of
@@ -60,14 +60,14 @@ def words(search: FinishedMessage, served: Served) -> dict[str, Any]:
 
 
 @router.post("/words/{action}")
-def ban(action: Literal["forget", "allow"], word: FinishedMessage, served: Served) -> None:
+def ban(action: Literal["forget", "allow"], word: TextBody, served: Served) -> None:
     profile = served.person.profile
     (profile.ban if action == "forget" else profile.allow)(word.text)
     served.catch_up()
 
 
 @router.post("/messages")
-def messages(search: FinishedMessage, served: Served) -> dict[str, Any]:
+def messages(search: TextBody, served: Served) -> dict[str, Any]:
     kept = [each for each in served.person.profile.messages() if not each.is_deleted]
     rows = _rows([each for each in kept if fold(search.text) in fold(each.text)])
     return {"total": len(rows), "messages": rows[:_MOST_LISTED]}
@@ -80,7 +80,7 @@ def move_message(id: int, action: Move, served: Served) -> None:
 
 
 @router.post("/phrases/{action}")
-def keep_phrase(action: Literal["save", "delete"], phrase: FinishedMessage, served: Served) -> None:
+def keep_phrase(action: Literal["save", "delete"], phrase: TextBody, served: Served) -> None:
     served.person.save_phrases([phrase.text], deleted=action == "delete")
 
 

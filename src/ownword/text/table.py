@@ -74,7 +74,7 @@ def refuse_table_options(options: Mapping[str, Any], *, but: str = "") -> None:
     for name, value in options.items():
         require(
             value is None or name == but,
-            Template("{} goes with a table", option(name)),
+            Template("{} goes with a table, such as a metadata.csv", option(name)),
             "leave it out",
         )
 

@@ -31,7 +31,8 @@ class Destination:
         require(
             resume or force or not unfinished,
             f"{model} has an unfinished run",
-            Template("pass {resume=True} to go on, or {force=True} to start again"),
+            Template("pass {resume=True} to go on"),
+            Template("pass {force=True} to start again"),
         )
         require(
             force or unfinished or not (resume and model.exists()),

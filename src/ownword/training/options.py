@@ -2,11 +2,11 @@
 
 import math
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Self, get_args
 
-from ownword.errors import Template, option, require, require_known
+from ownword.errors import Template, option, require
 from ownword.networks.config import CellKind, Pooling
 from ownword.text.corpus import Layout
 from ownword.text.tokenizers import TokenKind
@@ -44,7 +44,6 @@ class Options:
     @classmethod
     def checked(cls, given: dict[str, Any], earlier: dict[str, Any] | None = None) -> Self:
         """`earlier` are those of the run to resume, of which few may change."""
-        require_known(given, [field.name for field in fields(cls)])
         given = {name: _checked(name, value) for name, value in given.items() if value is not None}
         require(
             not {"minutes", "epochs"} <= given.keys(),

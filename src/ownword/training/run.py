@@ -16,7 +16,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from numpy.typing import NDArray
 
-from ownword.errors import require, require_extra
+from ownword.errors import require, require_extra, require_known
 from ownword.output import check_not_an_input
 from ownword.text.files import PathLike
 from ownword.training.destination import Destination
@@ -35,6 +35,8 @@ class Run(Generic[Chosen]):
         kind: type[Chosen],
         output: PathLike | None = None,
         inputs: Iterable[object] = (),
+        reader: type | None = None,
+        /,
         *,
         resume: bool = False,
         force: bool = False,
@@ -42,7 +44,13 @@ class Run(Generic[Chosen]):
         started: float | None = None,
         **given: Any,
     ) -> None:
-        """`given` are fields of `kind`. Its minutes count from `started`, or from now."""
+        """`given` are fields of `kind` or, to be passed on as `reading`, keys of `reader`.
+
+        The minutes count from `started`, a `time.monotonic()` reading, or from now.
+        """
+        keys = reader.__annotations__ if reader else {}
+        require_known(given, [*kind.__dataclass_fields__, *keys, "resume", "force", "on_progress"])
+        self.reading = {name: given.pop(name) for name in keys if name in given}
         self.started = started or time.monotonic()
         self.on_progress = on_progress or (lambda _: None)
         self.options = kind.checked(given)
@@ -61,7 +69,7 @@ class Run(Generic[Chosen]):
             self.options = kind.checked(given, self.notes["options"])
         self.seed = secrets.randbelow(2**31) if self.options.seed is None else self.options.seed
         self.fill_in(seed=self.seed)
-        self._reserved: dict[str, float] = {}
+        self._timings: dict[str, list[float]] = {}
         if self.options.device not in (None, "auto", "cpu"):  # refuse a missing GPU before reading
             from ownword.training.device import device_named
 
@@ -80,21 +88,23 @@ class Run(Generic[Chosen]):
 
     @property
     def closing_seconds(self) -> float:
-        return sum(self._reserved.values())
+        return sum(map(min, self._timings.values()))
 
     @contextmanager
     def reserving(self, work: str, times: float = 1) -> Iterator[None]:
         """Time some work, and end training early enough to do it so many times more.
 
-        So the closing time suits a slow or busy computer. The latest timing of each work counts.
+        So the closing time suits a slow or busy computer. The quicker of each work's last two
+        timings counts, so that one stall does not end the run.
         """
         start = time.monotonic()
         yield
-        self._reserved[work] = times * (time.monotonic() - start)
+        seconds = times * (time.monotonic() - start)
+        self._timings[work] = [*self._timings.get(work, [])[-1:], seconds]
 
     def release(self, work: str) -> None:
         """It will not be done again."""
-        self._reserved.pop(work, None)
+        self._timings.pop(work, None)
 
     def protect(self, inputs: Iterable[object]) -> None:
         """Refuse to write over any of these that is a path."""

@@ -73,13 +73,16 @@ def divergence_threshold(choices: int) -> float:
 
 def fit(run: Run[Any], make_task: Callable[[torch.device], Task[Result]]) -> Result:
     """Train until the end or Ctrl-C, and save the model."""
-    destination = run.destination
+    destination, notes = run.destination, run.notes
 
     def attempt(device: torch.device) -> Result:
+        checkpoint = destination and destination.latest_checkpoint()
+        if not checkpoint:  # so choices that suited a GPU that has failed are made again
+            run.notes = dict(notes)
         torch.manual_seed(run.seed)
         task = make_task(device)
         trainer = Trainer(task, device)
-        if checkpoint := destination and destination.latest_checkpoint():
+        if checkpoint:
             trainer.restore(checkpoint)
 
         def save_checkpoint() -> None:
@@ -212,9 +215,10 @@ class Trainer(nn.Module):
 
     def _require_convergence(self, loss: float) -> None:
         if not loss < self.task.divergence_loss:  # true for NaN too
+            cause = f"training diverged at step {self.state.step}, with a loss of {loss:.3g}"
+            lower = Template("try a {learning_rate} well below {}", f"{self.config.rate:g}")
             raise OwnwordError(
-                f"training diverged at step {self.state.step}, with a loss of {loss:.3g}",
-                Template("try a {learning_rate} well below {}", f"{self.config.rate:g}"),
+                cause, lower, Template("try another {seed}")
             )
 
 

@@ -43,7 +43,7 @@ def train(run: Run[Options], start: Voice, utterances: list[Utterance]) -> Voice
     run.require_same(
         "other recordings, or another base",
         (start.base.identity.fingerprint, [(each.text, each.date) for each in utterances]),
-        *dict(sorted(start.adapters.items())).values(),
+        *(start.adapters[name] for name in sorted(start.adapters)),
         *(each.audio for each in utterances),
     )
     learnt, held_out = split_by_date(utterances)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ownword.api import load_kind, take_options
+from ownword.api import load_kind
 from ownword.audio.files import is_recording, recordings_among
 from ownword.classifier.examples import read_texts
 from ownword.classifier.model import Classifier
@@ -88,7 +88,7 @@ def classify(
 def respond(text: str, model: Path, precision: Precision, as_json: bool, **options: Any) -> None:
     """Write the reply to a request, or to each in a file."""
     loaded = load_kind(model, precision, Responder.kind)
-    reading = take_options(options, PairOptions)
+    reading = {name: options.pop(name) for name in PairOptions.__annotations__ & options.keys()}
     for requests in _requests(text, reading):
         for request, reply in zip(requests, loaded.respond(requests, **options), strict=True):
             if as_json:

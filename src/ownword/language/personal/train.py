@@ -4,11 +4,11 @@ import logging
 from dataclasses import replace
 from random import Random
 
-from ownword.errors import OwnwordError
+from ownword.errors import OwnwordError, Template
+from ownword.language.evaluation import Figures, PersonalReport
 from ownword.language.finetune import FineTuning, FineTuningSet
 from ownword.language.model import LanguageModel
 from ownword.language.personal.data import Writing
-from ownword.language.report import Figures, PersonalReport
 from ownword.modelfile import Arrays
 from ownword.text.words import Casing, between_gaps, words_of
 from ownword.training.holdout import first_no_worse
@@ -28,8 +28,9 @@ log = logging.getLogger(__name__)
 
 def train(run: Run[Options], base: LanguageModel, writing: Writing) -> LanguageModel:
     run.fill_in(minutes=max(writing.words / _WORDS_A_MINUTE, 1))
+    weights = (base.weights[name] for name in sorted(base.weights))
     run.require_same(
-        "other writing, or another base", writing, *dict(sorted(base.weights.items())).values()
+        "other writing, or another base", (writing, base.known_words().forms), *weights
     )
     return fit(run, lambda _: Personalisation(run, base, writing))
 
@@ -56,12 +57,15 @@ class Personalisation(FineTuning):
             self.before,
         )
         if not found:
-            if report.finished and self.run.destination:
-                self.run.destination.discard_checkpoint()
+            destination, remedy = self.run.destination, "give more of it"
+            if destination and report.finished:
+                destination.discard_checkpoint()
+            elif destination:
+                remedy = Template("finish the run with {resume=True}")
             raise OwnwordError(
                 "the base predicts this writing better than any personal model did, so nothing was "
                 "saved",
-                "give more of it",
+                remedy,
             )
         (network, strength), after = found
         if network is base:
