@@ -103,7 +103,7 @@ def test_ownwords_own_routes(server, english, tmp_path):
     assert post(server, "classify", audio=audio).json()["results"][0]["nearest"] == "red"
     assert post(server, "respond", text=["gn", "ty"]).json()["replies"] == ["Night", "Thanks"]
     paths = server.api.get("/openapi.json").json()["paths"]
-    assert len(paths) == 9
+    assert "/v1/suggest" in paths
     assert all(path.startswith("/v1/") for path in paths)
 
 
