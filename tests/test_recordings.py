@@ -121,7 +121,9 @@ def test_a_spreadsheets_dates_are_read_when_the_column_settles_their_order(cells
     assert dates_of([*cells, ""], "a table") == [*days, None]
 
 
-@pytest.mark.parametrize("cell", ["3/25 14:30", "25 Mar 10:30", "10:30:15", "25/03/2567", "3/4/2026"])
+@pytest.mark.parametrize(
+    "cell", ["3/25 14:30", "25 Mar 10:30", "10:30:15", "25/03/2567", "3/4/2026"]
+)
 def test_a_partial_or_ambiguous_date_is_refused(cell):
     with pytest.raises(OwnwordError, match="is unclear"):
         dates_of([cell], "a table")

@@ -217,9 +217,7 @@ class Trainer(nn.Module):
         if not loss < self.task.divergence_loss:  # true for NaN too
             cause = f"training diverged at step {self.state.step}, with a loss of {loss:.3g}"
             lower = Template("try a {learning_rate} well below {}", f"{self.config.rate:g}")
-            raise OwnwordError(
-                cause, lower, Template("try another {seed}")
-            )
+            raise OwnwordError(cause, lower, Template("try another {seed}"))
 
 
 @contextmanager
