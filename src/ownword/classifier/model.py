@@ -21,6 +21,7 @@ from ownword.runtime.stepper import Floats
 from ownword.training.report import ExampleReport
 
 OUTPUTS = ["vectors", "logits"]
+_BAD_THRESHOLD = Template("{threshold} must be from 0 to 1")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -139,7 +140,7 @@ class Classifier(Model):
     ) -> tuple[Floats, NDArray[np.float64], NDArray[np.bool]]:
         """The labels' logits, each input's fit, and whether that is enough."""
         threshold = self.threshold if threshold is None else threshold
-        require(0 <= threshold <= 1, Template("{threshold} must be from 0 to 1"))
+        require(0 <= threshold <= 1, _BAD_THRESHOLD)
         sequences = self._sequences(inputs)
         logits = self.logits(sequences)
         fits = np.exp(log_softmax(logits)[:, :-1].max(axis=1))

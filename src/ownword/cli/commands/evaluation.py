@@ -1,6 +1,5 @@
 """The commands that take a model of any kind."""
 
-import json
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
@@ -19,7 +18,7 @@ from ownword.cli.describe import (
     rows_of,
     word_error_report,
 )
-from ownword.cli.output import aligned, note, show
+from ownword.cli.output import aligned, note, show, show_json
 from ownword.errors import Template, option, require
 from ownword.language.model import ENGLISH, LanguageModel
 from ownword.modelfile import kind_of
@@ -42,7 +41,10 @@ def evaluate(files: list[Path], model: Path | None, as_json: bool, **options: An
         cause = Template("{} does not apply to a {}", option(name), kind)
         require(options.pop(name) is None, cause, "leave it out")
     figures, in_words = evaluator(files, model, **options)
-    show(json.dumps(figures) if as_json else in_words)
+    if as_json:
+        show_json(figures)
+    else:
+        show(in_words)
 
 
 def info(model: Path | None, as_json: bool, plot: str | None = None, force: bool = False) -> None:
@@ -52,7 +54,10 @@ def info(model: Path | None, as_json: bool, plot: str | None = None, force: bool
         image = plot or (model or ENGLISH).stem + ".png"
         loaded.plot(image, force=force)
         note(f"Drew the learning curves in {image}.")
-    show(json.dumps(loaded.info()) if as_json else aligned(rows_of(loaded)))
+    if as_json:
+        show_json(loaded.info())
+    else:
+        show(aligned(rows_of(loaded)))
 
 
 def _evaluate_speech(
