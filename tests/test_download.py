@@ -6,9 +6,10 @@ from threading import Thread
 
 import pytest
 
-from ownword.voice.download import DownloadError, download
+from ownword.pretrained.download import DownloadError, Release, download
 
 CONTENT = bytes(range(256)) * 4000
+RELEASE = Release("a/model", "0" * 40, "1 MB", "recogniser", ("weights",))
 
 
 @pytest.fixture
@@ -34,13 +35,13 @@ def hub(monkeypatch, tmp_path):
         address = f"http://127.0.0.1:{server.server_port}/weights"
         monkeypatch.setattr("huggingface_hub.hf_hub_url", lambda *_, **__: address)
         with pytest.raises(DownloadError, match="goes on from there"):
-            download("a/model", "0" * 40, ["weights"], tmp_path)
+            download(RELEASE, tmp_path)
         yield starts
         server.shutdown()
 
 
 def test_a_download_goes_on_from_where_it_stopped(hub, tmp_path):
-    download("a/model", "0" * 40, ["weights"], tmp_path)
+    download(RELEASE, tmp_path)
     assert hub == [0, len(CONTENT) // 2]
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [CONTENT]
 
@@ -48,5 +49,5 @@ def test_a_download_goes_on_from_where_it_stopped(hub, tmp_path):
 def test_a_part_that_was_damaged_meanwhile_is_not_used(hub, tmp_path):
     (tmp_path / "weights.part").write_bytes(bytes(99))
     with pytest.raises(DownloadError, match="arrived damaged"):
-        download("a/model", "0" * 40, ["weights"], tmp_path)
+        download(RELEASE, tmp_path)
     assert not list(tmp_path.iterdir())

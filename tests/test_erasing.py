@@ -85,7 +85,7 @@ def test_a_voice_goes_with_a_recording_that_it_learnt_from_and_with_no_other(ser
 def test_a_word_is_erased_everywhere_and_stays_forgotten(home, model, tmp_path):
     person = Person("me")
     person.add_writing("Zorblat.txt", DIARY.encode(), Authorship())
-    person.profile.add("Thank Zorblat's dog"), person.save_phrases(["Call Zorblat", "Yes"])
+    person.profile.add("Thank Zorblat's dog"), person.phrases.save(["Call Zorblat", "Yes"])
     person.recordings.add(save_wav(tmp_path / "a.wav", whistled("red")).read_bytes(), "Zorblat")
     ownword.personalize(
         text=person.lines(), output=(path := person.models.new_path("words")), base=model
@@ -98,7 +98,7 @@ def test_a_word_is_erased_everywhere_and_stays_forgotten(home, model, tmp_path):
     assert (person.models.current("words"), person.lines()[-1]) == (None, "Thank … dog")
     person.profile.allow("zorblat"), person.profile.ban("zorblat"), erase_deleted(person)
     assert b"zorblat" not in everything(home, person)
-    assert (person.phrases(), person.profile.bans().words) == (["Yes"], set())
+    assert (person.phrases.texts(), person.profile.bans().words) == (["Yes"], set())
 
     import_from(earlier, person)
     assert "zorblat" not in " ".join(person.lines()).lower()

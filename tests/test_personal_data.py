@@ -70,7 +70,7 @@ def test_writing_keeps_only_the_persons_own_words_and_no_secrets(home):
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
 def test_only_its_owner_can_read_any_of_it(home, wav):
     person = Person("me")
-    person.recordings.add(wav(0), "a"), person.save_phrases(["a"])
+    person.recordings.add(wav(0), "a"), person.phrases.save(["a"])
     person.add_writing("a.txt", b"some words", Authorship()), person.key()
     assert not [p for p in [home, *home.rglob("*")] if stat.S_IMODE(p.stat().st_mode) & 0o077]
 
@@ -176,7 +176,7 @@ def test_an_import_merges_and_a_second_adds_nothing(wav):
         for text in texts:
             person.profile.add(text)
     old.profile.ban("Blorft"), new.profile.erase_words({"zorblat"})
-    old.save_phrases(["a", "b"]), new.save_phrases(["b", "c"])
+    old.phrases.save(["a", "b"]), new.phrases.save(["b", "c"])
     for person, settings in [(old, {"dwell": True, "keyboard": True}), (new, {"dwell": False})]:
         with person.settings.changing() as stored:
             stored |= settings
@@ -193,7 +193,7 @@ def test_an_import_merges_and_a_second_adds_nothing(wav):
     }
     assert new.word_counts() == {"hello": 2, "ring": 1, "call": 1, "Dear": 1, "Quux": 1}
     assert new.profile.texts()[:2] == ["hello", "ring Blorft"]  # banned now, but not erased
-    assert new.phrases() == ["b", "c", "a"]
+    assert new.phrases.texts() == ["b", "c", "a"]
     assert new.settings.read() == {"dwell": False, "keyboard": True}
     assert new.models.current("words").read_bytes() == model.read_bytes()
 
@@ -204,7 +204,7 @@ def test_an_export_of_each_format_imports(version):
     with (Path(__file__).parent / f"data/export-{version}.zip").open("rb") as file:
         assert import_from(file, person := Person("me")) == Merged(2, 1, 1, 0)
     assert [item.caption for item in person.recordings.kept()] == ["Yes, please."]
-    assert person.phrases() == ["I am cold."]
+    assert person.phrases.texts() == ["I am cold."]
 
 
 @pytest.mark.parametrize("fault", ["cut short", "flipped", "escaping", "later"])

@@ -11,7 +11,7 @@ from transformers import AutoProcessor, ParakeetForTDT
 
 from ownword.audio.files import read_sound
 from ownword.training.device import CPU, has_bfloat16
-from ownword.voice.base import PUBLISHED, REVISION, published_checkpoint
+from ownword.voice.base import PUBLISHED, REVISION, BaseRecogniser
 from ownword.voice.parakeet import Checkpoint
 
 warnings.filterwarnings("ignore", module="transformers")
@@ -24,7 +24,7 @@ class Parakeet:
         self.model = ParakeetForTDT.from_pretrained(
             PUBLISHED.name, revision=REVISION, dtype=self.dtype
         )
-        english = set(Checkpoint(published_checkpoint()).tokens)
+        english = set(Checkpoint(BaseRecogniser.fetch()).tokens)
         vocabulary = self.processor.tokenizer.get_vocab()
         blank = self.model.config.blank_token_id
         others = [id for token, id in vocabulary.items() if token not in english and id < blank]

@@ -63,7 +63,7 @@ def cleaned(sources: Sources, rng: random.Random) -> Sources:
     casing = Casing(typed + Counter({form: 20 * count for form, count in edited.items()}))
     typos = _typos(typed, edited, casing)
     for name in chats:
-        lines = [WORD.sub(_with_apostrophe, line) for line in sources[name]]
+        lines = list(map(with_apostrophes, sources[name]))
         lines = [line for line in lines if typos.isdisjoint(words_of(fold(line)))]
         # A few keep their missing capitals, as prompts and text to score may lack them too.
         sources[name] = [casing.restored(line) if rng.random() < 0.9 else line for line in lines]
@@ -79,8 +79,8 @@ def _recast(line: str, rng: random.Random) -> str:
     return _STOCK_NAME.sub(lambda name: cast[name[0]], line)
 
 
-def _with_apostrophe(word: regex.Match[str]) -> str:
-    return APOSTROPHES.get(word[0].lower(), word[0])
+def with_apostrophes(line: str) -> str:
+    return WORD.sub(lambda word: APOSTROPHES.get(word[0].lower(), word[0]), line)
 
 
 def _typos(typed: Counter[str], edited: Counter[str], casing: Casing) -> set[str]:

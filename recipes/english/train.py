@@ -1,4 +1,4 @@
-"""Make the bundled English model.
+"""Make the first English model, which distil.py goes on from.
 
     python recipes/english/train.py DATA WORK [--scowl FOLDER] [--resume]
 
@@ -64,4 +64,4 @@ if __name__ == "__main__":
         ownword.load(general), sources[MESSAGES], lines_of(everything), read_text(valid)
     )
     model = without_shouting(model, read_dictionary(arguments.scowl, "words"))
-    with_care_words(model).save(arguments.work / "english.ownword", force=True)
+    with_care_words(model).save(arguments.work / "first.ownword", force=True)

@@ -13,6 +13,7 @@ from ownword.language.model import LanguageModel
 from ownword.language.prediction.cursor import Suggestion
 from ownword.language.prediction.keystrokes import Keystrokes
 from ownword.language.prediction.session import Session
+from ownword.language.scanning.simulator import ScanCost
 from ownword.profile.model import LearningModel
 from ownword.responder.evaluation import ReplyScores
 from ownword.responder.model import Responder
@@ -37,6 +38,7 @@ __all__ = [
     "Progress",
     "ReplyScores",
     "Responder",
+    "ScanCost",
     "Session",
     "Suggestion",
     "TrainingReport",

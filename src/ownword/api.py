@@ -47,6 +47,8 @@ def load(
     *,
     profile: str,
     swearing: bool = False,
+    large: bool = False,
+    large_from: PathLike | None = None,
 ) -> LearningModel: ...
 @overload
 def load(
@@ -55,6 +57,8 @@ def load(
     *,
     profile: str | None = None,
     swearing: bool = False,
+    large: bool = False,
+    large_from: PathLike | None = None,
 ) -> LanguageModel: ...
 @overload
 def load(
@@ -63,6 +67,8 @@ def load(
     *,
     profile: str | None = None,
     swearing: bool = False,
+    large: bool = False,
+    large_from: PathLike | None = None,
 ) -> Any: ...
 def load(
     path: PathLike | None = None,
@@ -70,13 +76,17 @@ def load(
     *,
     profile: str | None = None,
     swearing: bool = False,
+    large: bool = False,
+    large_from: PathLike | None = None,
 ) -> AnyModel:
     """Open a model of any kind, or the bundled English model.
 
-    With a profile it can `learn`, and with `swearing` it suggests swear words too.
+    With a profile it can `learn`, and with `swearing` it suggests swear words too. With `large`,
+    the large model is mixed in. That is fetched once, unless `large_from` is a folder with a copy.
     """
-    if profile is not None or swearing:
-        return load_language(path, precision, profile, swearing=swearing)
+    if profile is not None or swearing or large or large_from:
+        options = {"swearing": swearing, "large": large}
+        return load_language(path, precision, profile, large_from=large_from, **options)
     return load_kind(path, precision, *KINDS)  # type: ignore[no-any-return]
 
 
@@ -96,10 +106,20 @@ def load_kind(path: PathLike | None, precision: Precision, *kinds: str) -> Any:
 
 
 def load_language(
-    path: PathLike | None, precision: Precision, profile: str | None, *, swearing: bool = False
+    path: PathLike | None,
+    precision: Precision,
+    profile: str | None,
+    *,
+    swearing: bool = False,
+    large: bool = False,
+    large_from: PathLike | None = None,
 ) -> LanguageModel:
     model: LanguageModel = load_kind(path, precision, LanguageModel.kind)
     model = model.with_swearing() if swearing else model
+    if large or large_from:
+        from ownword.language.large.model import LargeModel  # slow to import
+
+        model = replace(model, large=LargeModel.load(large_from))
     return model if profile is None else LearningModel(model, Profile(profile))
 
 

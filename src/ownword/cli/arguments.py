@@ -70,8 +70,9 @@ def build_parsers() -> tuple[_Parser, dict[str, _Parser]]:
         for add_arguments in parts:
             add_arguments(choice)
 
-    command(serving.serve, _serving, _recogniser)
-    command(language.suggest, _typing, _model, _profile, _json)
+    command(serving.serve, _serving, _recogniser, _large_from)
+    command(language.suggest, _typing, _following, _model, _profile, _json)
+    command(language.expand, _abbreviating, _following, _model, _profile, _json)
     command(training.personalize, _files, _personalizing, _authorship, _force, _json)
     command(language.learn, _learning, _own_profile, _authorship, _encoding)
     command(language.forget, _forgetting, _own_profile)
@@ -150,7 +151,33 @@ def _typing(parser: _Parser) -> None:
     add("text", nargs="?", default="", metavar="TEXT", help="so far; - answers each line of input")
     add("-k", type=int, default=5, help="how many words (default: 5)")
     parser.flag("--phrase", "print the likely rest of the phrase instead", default=False)
+
+
+def _abbreviating(parser: _Parser) -> None:
+    add = parser.add_argument
+    add(
+        "initials",
+        metavar="INITIALS",
+        help='as iwtgtb or "i w t g t bath"; - answers each line of input',
+    )
+    add("-k", type=int, default=5, help="how many phrases (default: 5)")
+
+
+def _following(parser: _Parser) -> None:
+    about = "what was said so far: a turn on each line, the partner's last"
+    parser.add_argument("--after", metavar="CONVERSATION", default=None, help=about)
     parser.flag("--swearing", "suggest swear words too")
+    _large(parser)
+
+
+def _large(parser: _Parser) -> None:
+    parser.flag("--large", "mix in the large model, which is fetched once (270 MB)")
+    _large_from(parser)
+
+
+def _large_from(parser: _Parser) -> None:
+    about = "take the large model from this copy of SmolLM2-135M"
+    parser.add_argument("--large-from", type=Path, metavar="FOLDER", help=about)
 
 
 def _personalizing(parser: _Parser) -> None:
@@ -228,6 +255,10 @@ def _keystrokes(parser: _Parser) -> None:
     parser.flag("--keystrokes", "also count the keys that suggestions save")
     about = "with this share of wrong letters, such as 0.05"
     parser.add_argument("--key-errors", type=float, metavar="P", help=about)
+    parser.flag("--scanning", "also count the steps and presses of one switch, in each layout")
+    about = "with this share of presses a step early or late, such as 0.05"
+    parser.add_argument("--mistimed", type=float, metavar="P", help=about)
+    _large(parser)
 
 
 def _training(parser: _Parser) -> None:

@@ -9,6 +9,7 @@ from ownword import (
     LanguageModel,
     ReplyScores,
     Responder,
+    ScanCost,
     TrainingReport,
     Voice,
     WordErrors,
@@ -57,6 +58,15 @@ def evaluation_rows(result: Evaluation, model: LanguageModel) -> dict[str, str]:
 def keystroke_rows(keys: Keystrokes) -> dict[str, str]:
     counts = f"{keys.pressed:,} keys for {keys.characters:,} characters"
     return {"keys saved": f"{keys.savings:.1f}% ({counts})"}
+
+
+def scanning_rows(costs: dict[str, ScanCost]) -> dict[str, str]:
+    return {
+        f"scan, {layout.replace('_', ' ')}": (
+            f"{cost.steps:.2f} steps and {cost.presses:.2f} presses a character"
+        )
+        for layout, cost in costs.items()
+    }
 
 
 def personal_rows(model: LanguageModel) -> dict[str, str]:

@@ -17,7 +17,7 @@ from ownword.training.report import Report
 from ownword.training.schedule import TrainerConfig
 
 _UNROLL, _SOFTMAX_SIZE = 32, 1024
-_FEWEST_STEPS, _LARGEST_BATCH = 100, 64
+_FEWEST_STEPS = 100
 _DROPOUT = Dropout(inputs=0.1, outputs=0.15)
 
 
@@ -28,15 +28,17 @@ class FineTuningSet:
     tokenizer: Tokenizer  # the base's, or an extension of it
     rate: float
     embedding_share: float  # of that rate; the higher, the more is forgotten of absent words
+    largest_batch: int = 64
+    dropout: Dropout = _DROPOUT
 
 
 class FineTuning(LanguageTask):
     def __init__(self, base: LanguageModel, data: FineTuningSet, seed: int) -> None:
         tokenizer, ids = data.tokenizer, data.tokenizer.encode(data.text)
-        batch = min(max(len(ids) // (_UNROLL * _FEWEST_STEPS), 2), _LARGEST_BATCH)
+        batch = min(max(len(ids) // (_UNROLL * _FEWEST_STEPS), 2), data.largest_batch)
         batches = BpttBatches(ids, "lines", batch, _UNROLL, seed)
         uses = smoothed(counts_of(ids, len(tokenizer)))
-        network = _with_vocabulary(base, tokenizer, uses / len(ids))
+        network = _with_vocabulary(base, tokenizer, uses / len(ids), data.dropout)
         graphs = step_graphs(network)
         model = replace(base, architecture=network.architecture, tokenizer=tokenizer, graphs=graphs)
         # Tokens that this text lacks must still be drawn, or nothing would hold them in place.
@@ -51,10 +53,10 @@ class FineTuning(LanguageTask):
 
 
 def _with_vocabulary(
-    base: LanguageModel, tokenizer: Tokenizer, frequencies: torch.Tensor
+    base: LanguageModel, tokenizer: Tokenizer, frequencies: torch.Tensor, dropout: Dropout
 ) -> LanguageNetwork:
     """The base's network. A new token starts as the mean of the old ones that spelt it."""
-    network = LanguageNetwork(replace(base.architecture, vocabulary=len(tokenizer)), _DROPOUT)
+    network = LanguageNetwork(replace(base.architecture, vocabulary=len(tokenizer)), dropout)
     known = len(base.tokenizer)
     pieces = [base.tokenizer.encode(token) for token in tokenizer.tokens[known:]]
     with torch.no_grad():

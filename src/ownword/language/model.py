@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self, TypedDict, Unpack, overload
+from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack, get_args, overload
 
 import msgspec
 
@@ -21,8 +21,11 @@ from ownword.language.prediction.cursor import Suggestion
 from ownword.language.prediction.keystrokes import Keystrokes, count_keystrokes
 from ownword.language.prediction.lexicon import Lexicon
 from ownword.language.prediction.network import Network
+from ownword.language.prediction.phrasebook import Phrasebook
 from ownword.language.prediction.session import Session
 from ownword.language.prompt import Prompt
+from ownword.language.scanning.layouts import ScanLayout, arranged
+from ownword.language.scanning.simulator import ScanCost, simulate
 from ownword.model import Model
 from ownword.modelfile import FORMAT_VERSION, Arrays, Graph, ModelFile, nested, under
 from ownword.networks.config import Architecture
@@ -34,6 +37,9 @@ from ownword.text.corpus import Layout, arrange
 from ownword.text.encoding import clean
 from ownword.text.files import Files, PathLike, check_lengths, gather, lines_of
 from ownword.text.tokenizers import END, Tokenizer
+
+if TYPE_CHECKING:  # it would slow the start of every command
+    from ownword.language.large.model import LargeModel
 
 ENGLISH = Path(__file__).with_name("english.ownword")
 _LEXICON = "lexicon/"
@@ -66,18 +72,31 @@ class LanguageModel(Model):
     lexicon: Lexicon | None = None
     personal: PersonalReport | None = None
     format_version: int = FORMAT_VERSION
+    reads_turns: bool = False  # whether it was trained to follow a conversation
+    large: "LargeModel | None" = None  # mixed into suggestions; never part of its file
 
-    def suggest(self, text: str, k: int = 5) -> list[str]:
-        """The likeliest whole words, to finish the one being typed or to come next."""
-        return self._session.suggest(text, k)
+    def suggest(self, text: str, k: int = 5, after: str | None = None) -> list[str]:
+        """The likeliest whole words, to finish the one being typed or to come next.
 
-    def suggestions(self, text: str, k: int = 5) -> list[Suggestion]:
+        `after` is the conversation so far: a turn on each line, the partner's last.
+        """
+        return self._session.suggest(text, k, after)
+
+    def suggestions(self, text: str, k: int = 5, after: str | None = None) -> list[Suggestion]:
         """The same words, each with its probability and the span that it replaces."""
-        return self._session.suggestions(text, k)
+        return self._session.suggestions(text, k, after)
 
-    def phrase(self, text: str) -> Suggestion | None:
-        """Two or more words to go on with, if the model is confident of them all."""
-        return self._session.phrase(text)
+    def phrase(self, text: str, after: str | None = None) -> Suggestion | None:
+        """The rest of a saved phrase, or two or more words that the model is confident of."""
+        return self._session.phrase(text, after)
+
+    def expand(self, initials: str, k: int = 5, after: str | None = None) -> list[str]:
+        """Whole phrases from their words' first letters, as "iwtgtb" or "i w t g t bath"."""
+        return self._session.expand(initials, k, after)
+
+    def replies(self, after: str, k: int = 3) -> list[str]:
+        """Short replies that are unlike: a yes, a no and something else, where those are apt."""
+        return self._session.replies(after, k)
 
     def own_words(self) -> list[str]:
         """Those that are far commoner here than in the English model, such as names."""
@@ -89,7 +108,11 @@ class LanguageModel(Model):
 
     def session(self) -> Session:
         """The methods above, for one typist who waits for no other."""
-        return Session(self._network, self.known_words)
+        return Session(self._network, self.known_words, self.phrasebook, self.large)
+
+    def phrasebook(self) -> Phrasebook:
+        """Only a profile has phrases."""
+        return Phrasebook()
 
     def with_swearing(self) -> "LanguageModel":
         """The same model, but that it suggests swear words too."""
@@ -185,6 +208,23 @@ class LanguageModel(Model):
         lines = lines_of(gather(files, text, encoding))
         return count_keystrokes(self.session().suggest, lines, key_errors)
 
+    def scanning(
+        self,
+        files: Files | None = None,
+        *,
+        text: str | Iterable[str] | None = None,
+        encoding: str | None = None,
+        layout: ScanLayout = "likelihood",
+        mistimed: float = 0,
+    ) -> ScanCost:
+        """The steps and presses that each line takes with one switch, if this share is mistimed."""
+        layouts, session = get_args(ScanLayout), self.session()
+        require(layout in layouts, f"the layout must be one of: {', '.join(layouts)}")
+        lines = lines_of(gather(files, text, encoding))
+        return simulate(
+            lambda typed, passed: arranged(session, layout, typed, None, passed), lines, mistimed
+        )
+
     def _details(self) -> dict[str, Any]:
         return {
             **asdict(self.architecture),
@@ -203,6 +243,7 @@ class LanguageModel(Model):
             "layout": self.layout,
             "training": self.training and asdict(self.training),
             "lexicon": words,
+            "reads_turns": self.reads_turns,
             "personal": self.personal and asdict(self.personal),
         }
         arrays = self.weights | nested(_LEXICON, word_arrays)
@@ -229,6 +270,7 @@ class LanguageModel(Model):
             words and Lexicon.from_saved(words, under(_LEXICON, file.weights)),
             msgspec.convert(personal, PersonalReport | None),
             file.version,
+            saved.get("reads_turns", False),
         )
 
     def __repr__(self) -> str:
@@ -258,7 +300,8 @@ class LanguageModel(Model):
 
     @cached_property
     def _network(self) -> Network:
-        return Network(self._step, self.tokenizer, self.layout, self.architecture.active_weights)
+        size = self.architecture.active_weights
+        return Network(self._step, self.tokenizer, self.layout, size, self.reads_turns)
 
     @cached_property
     def _session(self) -> Session:

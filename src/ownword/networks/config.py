@@ -91,3 +91,19 @@ class TransducerShape:
     layers: int  # of the LSTM
     vocabulary: int  # the last token is the blank
     durations: int  # an output moves time on by 0 to this many steps, less one
+
+
+@dataclass(frozen=True)
+class TransformerShape:
+    vocabulary: int
+    width: int
+    inner: int  # of its feed-forward layers
+    heads: int
+    key_heads: int  # each serves several heads of queries
+    blocks: int
+    rotary_base: float
+    epsilon: float
+
+    @property
+    def head_width(self) -> int:
+        return self.width // self.heads

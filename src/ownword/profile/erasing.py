@@ -28,7 +28,7 @@ def erase_deleted(person: Person) -> None:
     with person.lock:
         words = person.profile.bans().words
         phrases, recordings = holding(person, words)
-        person.save_phrases(phrases, deleted=True)
+        person.phrases.save(phrases, deleted=True)
         for item in recordings:
             person.recordings.delete(item.id)
         for kind in KINDS:
@@ -37,8 +37,8 @@ def erase_deleted(person: Person) -> None:
             store.erase_deleted()
         person.profile.erase_deleted()
         _erase_words(person, words)
-        _sweep(person, words, person.phrases(deleted=True))
-        person.erase_deleted_phrases()
+        _sweep(person, words, person.phrases.texts(deleted=True))
+        person.phrases.erase_deleted()
 
 
 def erase_words(person: Person, texts: Iterable[str]) -> None:
@@ -63,7 +63,9 @@ def holding(person: Person, words: frozenset[str]) -> tuple[list[str], list[Item
         return bool(bans) and any(word in bans for word in words_of(fold(text)))
 
     recordings = [item for item in person.recordings.kept() if holds(item.caption)]
-    return list(filter(holds, person.phrases())), recordings
+    listed = person.phrases.listed()
+    phrases = [each for each in listed if holds(f"{each.text} {each.group} {each.short_form}")]
+    return [phrase.text for phrase in phrases], recordings
 
 
 def copies(person: Person) -> dict[str, list[str]]:

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 from ownword.language.model import LanguageModel
 from ownword.language.prediction.fading import faded_words, lasting_words
 from ownword.language.prediction.lexicon import Lexicon
+from ownword.language.prediction.phrasebook import Phrasebook
 from ownword.language.prediction.session import Session
+from ownword.profile.phrases import SavedPhrases
 from ownword.profile.store import Profile
 from ownword.text.secrets import without_secrets
 from ownword.text.words import without_words
@@ -25,7 +27,8 @@ class LearningModel(LanguageModel):
     def __init__(self, base: LanguageModel, profile: Profile) -> None:
         super().__init__(**{part.name: getattr(base, part.name) for part in fields(base)})
         self.base, self.profile = base, profile
-        self._lock = Lock()
+        self._lock, self._phrases = Lock(), SavedPhrases(profile.path.parent)
+        self._phrasebook: tuple[object, Phrasebook] | None = None
         self._latest: tuple[object, Lexicon] | None = None  # a revision, and the words then
 
     def learn(self, text: str) -> "Learnt":
@@ -49,13 +52,26 @@ class LearningModel(LanguageModel):
         self.profile.allow(word)
         self._catch_up()
 
-    def fixed_session(self) -> Session:
-        """One that keeps to the words known now, so that no later change makes a key wait."""
-        lexicon = self.known_words()
-        session = Session(self._network, lambda: lexicon)
+    def fixed_session(self, *, is_quick: bool) -> Session:
+        """One that keeps to what is known now, so that no later change makes a key wait."""
+        lexicon, phrasebook = self.known_words(), self.phrasebook()
+        large = None if is_quick else self.large
+        session = Session(self._network, lambda: lexicon, lambda: phrasebook, large)
         for text in ("", "So. A", "So Qz"):  # indexes the words for each place in a line
             session.suggest(text)
         return session
+
+    def phrasebook(self) -> Phrasebook:
+        path = self._phrases.path
+        revision = self.profile.revision(), path.exists() and path.stat().st_mtime_ns
+        if not self._phrasebook or self._phrasebook[0] != revision:
+            saved = {phrase.text: phrase.short_form for phrase in self._phrases.listed()}
+            book = Phrasebook(saved, self._messages, self.profile.bans())
+            self._phrasebook = revision, book
+        return self._phrasebook[1]
+
+    def _messages(self) -> str:
+        return without_secrets("\n".join(self.profile.texts()))  # an earlier release let some in
 
     def known_words(self) -> Lexicon:
         with self._lock:
@@ -65,8 +81,7 @@ class LearningModel(LanguageModel):
             return self._latest[1]
 
     def _with_profile(self, lexicon: Lexicon) -> Lexicon:
-        if text := "\n".join(self.profile.texts()):
-            text = without_secrets(text)  # an earlier release may have let some in
+        if text := self._messages():
             cut = text.rfind("\n", 0, max(len(text) - _IN_ORDER, 0)) + 1
             text = lasting_words(text[:cut], text[cut:], lexicon) + text[cut:]
             text = without_words(text, faded_words(text, lexicon, _ONE_OFFS_LAST))

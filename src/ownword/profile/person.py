@@ -15,14 +15,13 @@ from ownword.output import write_atomically
 from ownword.profile.filestore import FileStore
 from ownword.profile.learning import storable
 from ownword.profile.notes import Notes
+from ownword.profile.phrases import SavedPhrases
 from ownword.profile.store import Profile
 from ownword.profile.versions import Kind, Versions
 from ownword.text.authorship import Authorship, Learnt
-from ownword.text.files import one_line
 from ownword.text.words import WORD, fold, words_of
 from ownword.text.writing import Repeats, read_writing
 
-LONGEST_PHRASE = 1000  # characters
 _UPLOAD = ".upload-"
 _CHANGING = ["words.sqlite", "settings.json", "phrases.json", "models", "recordings", "writing"]
 
@@ -42,7 +41,7 @@ class Person:
         self.stores = {"recordings": self.recordings, "writing": self.writing}
         self.models = Versions(folder / "models", lock)
         self.settings = Notes(folder / "settings.json", lock)
-        self._phrases = Notes(folder / "phrases.json", lock)  # whether each is deleted
+        self.phrases = SavedPhrases(folder, lock)
         self._counted: tuple[object, Counter[str]] = None, Counter()
 
     def key(self) -> str:
@@ -57,25 +56,6 @@ class Person:
         """Differs soon after any change, whoever made it. It never waits for a lock."""
         paths = (self.folder / name for name in _CHANGING)
         return " ".join(str(path.exists() and path.stat().st_mtime_ns) for path in paths)
-
-    def phrases(self, *, deleted: bool = False) -> list[str]:
-        return [text for text, is_deleted in self._phrases.read().items() if is_deleted == deleted]
-
-    def save_phrases(self, texts: list[str], *, deleted: bool = False) -> None:
-        """A deleted phrase is kept until it is erased."""
-        texts = [text for text in map(one_line, texts) if text]
-        require(
-            max(map(len, texts), default=0) <= LONGEST_PHRASE,
-            f"a saved phrase may have {LONGEST_PHRASE:,} characters",
-            "shorten it",
-        )
-        with self._phrases.changing() as phrases:
-            phrases |= dict.fromkeys(texts, deleted)
-
-    def erase_deleted_phrases(self) -> None:
-        with self._phrases.changing() as phrases:
-            for text in self.phrases(deleted=True):
-                del phrases[text]
 
     def sweep(self) -> None:
         """Remove any upload that was being read when a server was killed."""

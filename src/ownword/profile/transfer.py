@@ -54,7 +54,10 @@ def export_to(file: IO[bytes], person: Person) -> None:
             "messages": person.profile.texts(),
             "forgotten": sorted(bans.words),
             "erased": sorted(bans.digests),
-            "phrases": person.phrases(),
+            "phrases": person.phrases.texts(),
+            "phrase_labels": {
+                each.text: [each.group, each.short_form] for each in person.phrases.listed()
+            },
             "settings": person.settings.read(),
         }
         for name, store in person.stores.items():
@@ -81,9 +84,7 @@ def import_from(file: IO[bytes], person: Person) -> Merged:
             }
             bans = Bans(frozenset(index["forgotten"]), frozenset(index["erased"]))
             messages = person.profile.merge(index["messages"], bans)
-            known = {*person.phrases(), *person.phrases(deleted=True)}
-            new = [text for text in index["phrases"] if text not in known]
-            person.save_phrases([text for text in new if without_words(text, erased) == text])
+            _merge_phrases(person, index["phrases"], index["phrase_labels"], erased)
             with person.settings.changing() as settings:
                 settings |= index["settings"] | settings
             return Merged(**items, messages=messages, models=_adopt_models(archive, person))
@@ -106,7 +107,8 @@ def _checked_index(archive: ZipFile, person: Person) -> dict[str, Any]:
     require(
         sum(sizes) < disk_usage(person.folder).free, "there is no room for it", "free some space"
     )
-    index: dict[str, Any] = {"erased": []} | json.loads(archive.read(_INDEX))  # format 1 has none
+    index: dict[str, Any] = {"erased": [], "phrase_labels": {}}  # which format 1 lacks
+    index |= json.loads(archive.read(_INDEX))
     require(
         index["format_version"] <= FORMAT_VERSION,
         "that file is from a later ownword",
@@ -114,6 +116,7 @@ def _checked_index(archive: ZipFile, person: Person) -> dict[str, Any]:
     )
     texts = [*index["messages"], *index["forgotten"], *index["erased"], *index["phrases"]]
     texts += index["settings"].keys()
+    texts += (group + short_form for group, short_form in index["phrase_labels"].values())
     for name, store in person.stores.items():
         index[name] = [Item(**item) for item in index[name]]
         for item in index[name]:
@@ -138,6 +141,19 @@ def _merge_items(
             item = replace(item, caption=without_words(item.caption, erased))
         added += store.merge(item, content)
     return added
+
+
+def _merge_phrases(
+    person: Person, texts: list[str], labels: dict[str, list[str]], erased: Bans
+) -> None:
+    known = {*person.phrases.texts(), *person.phrases.texts(deleted=True)}
+    new = [text for text in texts if text not in known and without_words(text, erased) == text]
+    person.phrases.save(new)
+    for text in new:
+        if any(its := labels.get(text, [])):
+            person.phrases.label(
+                text, *(each * (without_words(each, erased) == each) for each in its)
+            )
 
 
 def _adopt_models(archive: ZipFile, person: Person) -> int:

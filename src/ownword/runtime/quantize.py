@@ -1,6 +1,7 @@
 """Quantising a matrix product to int8."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,17 @@ class Rounding:
 ANY = Rounding(128, 1e-12)
 BOUNDED = Rounding(128, 1.0, is_fixed=True)  # between -1 and 1
 AFTER_SILU = Rounding(16, 4.2)  # never below -0.28, which 16 steps of 4.2 / 239 just reach
+
+
+# The layers of a large language model have a few inputs that are hundreds of times the rest, and
+# would set the step that all are rounded to. This rotation spreads each over a group of inputs, and
+# is its own inverse (Ashkboos et al., 2024).
+HADAMARD = reduce(np.kron, [np.array([[1, 1], [1, -1]], np.float32) / np.float32(2**0.5)] * 5)
+
+
+def rotated(rows: NDArray[np.float32]) -> NDArray[np.float32]:
+    """(count, width). The product of two rotated rows is that of the rows themselves."""
+    return np.asarray(rows.reshape(-1, len(HADAMARD)) @ HADAMARD, np.float32).reshape(rows.shape)
 
 
 def quantize(matrix: NDArray[np.floating]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:

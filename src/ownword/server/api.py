@@ -28,6 +28,15 @@ class Asking(BaseModel):
 class Typed(Asking):
     text: Text = Field(description="Up to the cursor")
     k: int = 5
+    after: Text | None = Field(None, description="A turn on each line, the partner's last")
+
+
+class Initials(Typed):
+    text: Text = Field(description="Such as iwtgtb, or i w t g t bath")
+
+
+class Phrases(BaseModel):
+    phrases: list[str]
 
 
 class Suggestions(BaseModel):
@@ -74,7 +83,14 @@ def listed(text: str | list[str]) -> list[str]:
 def suggest(asked: Typed, caller: Called) -> Suggestions:
     """The likeliest whole words, to finish the one being typed or to come next."""
     model = caller.pick(asked.model, "language model").model
-    return Suggestions(suggestions=model.suggestions(asked.text, asked.k))
+    return Suggestions(suggestions=model.suggestions(asked.text, asked.k, asked.after))
+
+
+@router.post("/expand")
+def expand(asked: Initials, caller: Called) -> Phrases:
+    """Whole phrases from their words' first letters."""
+    model = caller.pick(asked.model, "language model").model
+    return Phrases(phrases=model.session().expand(asked.text, asked.k, asked.after))
 
 
 @router.post("/learn", status_code=204)

@@ -18,14 +18,14 @@ from ownword.voice.model import Transcript, Voice, load_voice
 class Listener:
     def __init__(self, recogniser: Path | None) -> None:
         self.recogniser = recogniser  # a folder with the base, in place of the published one
-        self._base = BaseRecogniser.find(recogniser)
+        self.base = BaseRecogniser.find(recogniser)
         self._lock = Lock()
         self._worker: Worker | None = None
         self._is_paused = False
 
     @property
     def is_fetched(self) -> bool:
-        return bool(self.recogniser) or self._base.is_prepared
+        return bool(self.recogniser) or self.base.is_prepared
 
     def transcribe(self, voice: Path | None, audio: bytes | None) -> Transcript:
         """With no audio, only gets ready. The base is never fetched unasked."""

@@ -6,14 +6,14 @@ from importlib.util import find_spec
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body
-from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 import ownword
+from ownword.language.scanning.layouts import KEYBOARDS, ScanLayout
 from ownword.profile.takes import Take, add_take
 from ownword.profile.versions import KINDS
 from ownword.server import personal_data
-from ownword.server.api import Suggestions, TextBody
+from ownword.server.api import TextBody
 from ownword.server.services import Served
 from ownword.server.training import Status
 from ownword.text.authorship import Authorship, Learnt, Unclear
@@ -28,11 +28,16 @@ class Settings(BaseModel):
 
     learning: bool = True
     swearing: bool = False
+    large: bool | None = None  # None until it has been offered
     keyboard: bool = False
     dwell: bool = False
     scanning: bool = False
+    stepping: bool = False  # with a second switch, in place of the timer
+    cues: bool = False
+    scan_layout: ScanLayout | None = None  # None is QWERTY, until scanning is next switched on
     dwell_seconds: float = Field(default=1.0, ge=0.3, le=5)
     scan_seconds: float = Field(default=1.2, ge=0.3, le=5)
+    bounce_seconds: float = Field(default=0, ge=0, le=5)
     pause_seconds: float = Field(default=1.2, ge=0.3, le=5)
     voice: str = Field(default="", max_length=300)
 
@@ -63,7 +68,11 @@ def state(served: Served) -> dict[str, Any]:
         "revision": revision,
         "folder": str(person.folder),
         "settings": _settings(person.settings.read()),
-        "phrases": person.phrases(),
+        "phrases": person.phrases.listed(),
+        "keyboards": KEYBOARDS,
+        "contractions": served.typist.model.known_words().contractions,
+        "has_large": served.typist.large_base.is_prepared,
+        "writes_english": served.writes_english,
         **personal_data.deleted(person),
         "problem": served.typist.problem,
         "recordings": person.recordings.items(),
@@ -87,28 +96,20 @@ def change_settings(change: Settings, served: Served) -> None:
         settings |= change.model_dump(exclude_unset=True)
 
 
-@router.post("/suggest")
-async def suggest(typed: TextBody, served: Served) -> Suggestions:
-    """It takes a millisecond, so it does not queue for a thread behind slower requests."""
-    if served.typist.is_behind:  # a word that a command has just erased must not be offered
-        await run_in_threadpool(served.catch_up)
-    return Suggestions(suggestions=served.typist.session.suggestions(typed.text))
-
-
 @router.post("/learn")
 def learn(message: FinishedDraft, served: Served) -> dict[str, Any]:
     return _account(served.typist.learn(message.text, message.draft))
 
 
 @router.post("/speak")
-def speak(message: TextBody, served: Served) -> None:
-    served.speaker.say(message.text)
+def speak(message: TextBody, served: Served, is_cue: bool = False) -> None:
+    served.speaker.say(message.text, is_cue=is_cue)
 
 
 @router.post("/transcribe")
-def transcribe(served: Served, audio: Upload = b"") -> dict[str, Any]:
+def transcribe(served: Served, audio: Upload = b"", is_partner: bool = False) -> dict[str, Any]:
     """With no audio, it loads the recogniser ahead of the first phrase."""
-    heard = served.listener.transcribe(served.own_voice, audio or None)
+    heard = served.listener.transcribe(None if is_partner else served.own_voice, audio or None)
     return {"text": heard.text, "is_whole": not heard.unclear}
 
 
@@ -136,5 +137,7 @@ async def training(served: Served) -> Status:
 
 
 @router.post("/training/{action}")
-def control_training(action: Literal["train", "fetch", "cancel"], served: Served) -> None:
+def control_training(
+    action: Literal["train", "fetch", "fetch_large", "cancel"], served: Served
+) -> None:
     getattr(served.trainer, action)()

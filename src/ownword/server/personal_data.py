@@ -15,7 +15,7 @@ from ownword.profile.bans import Bans
 from ownword.profile.person import Person
 from ownword.profile.transfer import Merged, export_to, import_from
 from ownword.profile.versions import Kind
-from ownword.server.api import TextBody
+from ownword.server.api import Text, TextBody
 from ownword.server.services import Served
 from ownword.text.words import fold
 
@@ -32,7 +32,7 @@ def deleted(person: Person) -> dict[str, Any]:
     words = person.profile.bans().words
     phrases, recordings = erasing.holding(person, words)
     return {
-        "deleted_phrases": person.phrases(deleted=True),
+        "deleted_phrases": person.phrases.texts(deleted=True),
         "deleted_messages": _rows([each for each in person.profile.messages() if each.is_deleted]),
         "copies": erasing.copies(person),
         "banned": sorted(words),
@@ -79,9 +79,24 @@ def move_message(id: int, action: Move, served: Served) -> None:
     served.catch_up()
 
 
+class Labelled(TextBody):
+    group: Text
+    short_form: Text
+
+
+@router.post("/phrases/label")
+def label_phrase(phrase: Labelled, served: Served) -> None:
+    served.person.phrases.label(phrase.text, phrase.group, phrase.short_form)
+
+
+@router.post("/phrases/move")
+def move_phrase(earlier: bool, phrase: TextBody, served: Served) -> None:
+    served.person.phrases.move(phrase.text, earlier=earlier)
+
+
 @router.post("/phrases/{action}")
 def keep_phrase(action: Literal["save", "delete"], phrase: TextBody, served: Served) -> None:
-    served.person.save_phrases([phrase.text], deleted=action == "delete")
+    served.person.phrases.save([phrase.text], deleted=action == "delete")
 
 
 @router.get("/recordings/{id}")

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from ownword.language.large.base import LargeBase
 from ownword.profile.person import Person
 from ownword.profile.versions import Kind
 from ownword.server.catalogue import Entry, pick
@@ -18,7 +19,13 @@ from ownword.server.typist import Typist
 
 class Services:
     def __init__(
-        self, person: Person, models: list[Entry], recogniser: Path | None, *, shares: bool
+        self,
+        person: Person,
+        models: list[Entry],
+        recogniser: Path | None,
+        large_from: Path | None,
+        *,
+        shares: bool,
     ) -> None:
         """With `shares`, the API too may use and add to what is personal."""
         self.person, self._models, self.shares = person, models, shares
@@ -28,7 +35,8 @@ class Services:
             "words": words.path,
             "voice": pick(models, None, "voice").path,
         }
-        self.typist, self.listener = Typist(person, words.model), Listener(recogniser)
+        self.typist = Typist(person, words.model, LargeBase.published(large_from))
+        self.listener = Listener(recogniser)
         self.trainer = BackgroundTrainer(person, self.typist, self.listener, self._bases)
         self.speaker = Speaker()
 
@@ -36,6 +44,11 @@ class Services:
         """With whatever has changed in the profile, whoever changed it."""
         self.typist.catch_up()
         self.trainer.replace_erased()
+
+    @property
+    def writes_english(self) -> bool:
+        """As far as is known: a model that the person gave may be of any language."""
+        return self._bases["words"] is None
 
     @property
     def own_voice(self) -> Path | None:

@@ -13,37 +13,49 @@ from ownword.text.files import one_line
 
 _WINDOWS = (
     "Add-Type -AssemblyName System.Speech; [Console]::InputEncoding = [Text.Encoding]::UTF8; "
-    "(New-Object Speech.Synthesis.SpeechSynthesizer).Speak([Console]::In.ReadToEnd())"
+    "$voice = New-Object Speech.Synthesis.SpeechSynthesizer; {}"
+    "$voice.Speak([Console]::In.ReadToEnd())"
 )
-# Each reads standard input, so no text is ever part of a command.
-_COMMANDS = {
-    "darwin": ["say"],
-    "win32": ["powershell", "-NoProfile", "-NonInteractive", "-Command", _WINDOWS],
-}
-_COMMAND = _COMMANDS.get(sys.platform, ["espeak-ng", "-b", "1", "--stdin"])
+
+
+def _command(is_cue: bool) -> list[str]:
+    """Each reads standard input, so no text is ever part of a command."""
+    if sys.platform == "darwin":
+        return ["say", *["-v", "Whisper"] * is_cue]
+    if sys.platform == "win32":
+        script = _WINDOWS.format("$voice.Volume = 35; $voice.Rate = 3; " * is_cue)
+        return ["powershell", "-NoProfile", "-NonInteractive", "-Command", script]
+    return ["espeak-ng", "-b", "1", "--stdin", *["-a", "35", "-s", "240"] * is_cue]
 
 
 class Speaker:
     def __init__(self) -> None:
-        self._lock = Lock()
+        self._lock, self._is_cue = Lock(), False
         self._speaking: subprocess.Popen[bytes] | None = None
 
-    def say(self, text: str) -> None:
-        """Returns when it has been said, or cut short by the next. No text only stops."""
+    def say(self, text: str, *, is_cue: bool = False) -> None:
+        """Returns when it has been said, or cut short by the next. No text only stops.
+
+        A cue is quiet, so that nobody takes it for the person's words, and never interrupts those.
+        """
+        command = _command(is_cue)
         words = one_line(text).replace("[[", "[ [ ")  # which would open a command to the voice
         with self._lock:
+            if is_cue and not self._is_cue and self._speaking and self._speaking.poll() is None:
+                return
+            self._is_cue = is_cue
             if self._speaking:
                 self._speaking.kill()
             self._speaking = None
             if not words:
                 return
             require(
-                shutil.which(_COMMAND[0]),
+                shutil.which(command[0]),
                 "this computer has no voice to speak with",
-                f"install {_COMMAND[0]}",
+                f"install {command[0]}",
             )
             pipe = subprocess.PIPE
-            self._speaking = process = subprocess.Popen(_COMMAND, stdin=pipe, stderr=pipe)
+            self._speaking = process = subprocess.Popen(command, stdin=pipe, stderr=pipe)
         _, complaint = process.communicate(words.encode())
         # espeak-ng complains of a missing sound device, but exits as if all were well.
         if self._speaking is process and (process.returncode or b"error" in complaint):

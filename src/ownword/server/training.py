@@ -20,12 +20,11 @@ from ownword.server.errors import Refusal
 from ownword.server.listening import Listener
 from ownword.server.typist import Typist
 from ownword.server.worker import Tell, Worker
-from ownword.voice.base import BaseRecogniser
 
 
 @dataclass
 class Status:
-    step: str | None = None  # "fetch", "words" or "voice", while one is running
+    step: str | None = None  # "fetch", "large", "words" or "voice", while one is running
     fraction: float | None = None
     seconds_left: float | None = None
     was_cancelled: bool = False
@@ -65,8 +64,11 @@ class BackgroundTrainer:
                     self._start([*kinds], [])
 
     def fetch(self) -> None:
-        require_extra("voice", "torch", "huggingface_hub")
+        require_extra("voice", "torch")
         self._start(["fetch"], [])
+
+    def fetch_large(self) -> None:
+        self._start(["large"], [])
 
     def cancel(self) -> None:
         with self._lock:
@@ -117,7 +119,9 @@ class BackgroundTrainer:
             if kind := next((each for each in KINDS if each == step), None):
                 self._learn(kind, worker)
             else:
-                worker.call(partial(_fetch, self._listener.recogniser), self._note)
+                base = self._typist.large_base if step == "large" else self._listener.base
+                worker.call(base.prepare, self._note)
+                self._typist.catch_up()
             self.status.done.append(step)
         except OwnwordError as error:
             if not self.status.was_cancelled:
@@ -158,10 +162,6 @@ class BackgroundTrainer:
             self.status.problems.append(news)
         else:
             self.status.fraction = news
-
-
-def _fetch(recogniser: Path | None, tell: Tell) -> None:
-    BaseRecogniser.find(recogniser).prepare(tell)
 
 
 def _learn_words(lines: list[str], name: str, base: Path | None, output: Path, tell: Tell) -> None:

@@ -1,10 +1,14 @@
 """The person's word prediction, kept up to date without making a key wait for learning."""
 
+from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Lock
 
-from ownword.errors import OwnwordError
+from ownword.errors import OwnwordError, without_options, worded
+from ownword.language.large.base import LargeBase
+from ownword.language.large.model import LargeModel
 from ownword.language.model import LanguageModel
+from ownword.language.prediction.phrasebook import Phrasebook
 from ownword.profile.learning import learn_message
 from ownword.profile.model import LearningModel
 from ownword.profile.person import Person
@@ -12,15 +16,23 @@ from ownword.server.errors import Refusal
 from ownword.text.authorship import Learnt
 
 
+@dataclass(frozen=True)
+class _Choice:
+    path: Path | None = None  # of the person's model
+    swears: bool = False
+    has_large: bool = False
+
+
 class Typist:
     """Each change is prepared on the side, and keys are answered as before until it is ready."""
 
-    def __init__(self, person: Person, standard: LanguageModel) -> None:
+    def __init__(self, person: Person, standard: LanguageModel, large_base: LargeBase) -> None:
         self._person, self.standard, self._lock = person, standard, Lock()
         self.problem = ""
-        self._choice: tuple[Path | None, bool] = None, False  # a model, and whether it swears
+        self.large_base = large_base
+        self._choice = _Choice()
         self._seen: str | None = None  # a revision of the whole folder
-        self._revision: object = None  # and of the words
+        self._phrasebook: Phrasebook | None = None  # another after any change to the words
         self.model = LearningModel(standard, person.profile)
         self.catch_up()
 
@@ -44,14 +56,28 @@ class Typist:
 
     def _catch_up(self) -> None:
         person, model = self._person, self.model
-        seen, revision = person.revision(), person.profile.revision()
-        choice = person.models.current("words"), person.settings.read().get("swearing") is True
+        seen, settings = person.revision(), person.settings.read()
+        has_large = settings.get("large") is True and self.large_base.is_prepared
+        choice = _Choice(
+            person.models.current("words"), settings.get("swearing") is True, has_large
+        )
         if choice != self._choice:
-            base = self._base(choice[0])
-            model = LearningModel(base.with_swearing() if choice[1] else base, person.profile)
-        if (model, revision) != (self.model, self._revision):
-            self.session, self.model = model.fixed_session(), model
-        self._choice, self._seen, self._revision = choice, seen, revision
+            base = self._base(choice.path)
+            base = replace(base, large=model.large or self._large()) if has_large else base
+            model = LearningModel(base.with_swearing() if choice.swears else base, person.profile)
+        phrasebook = model.phrasebook()
+        if (model, phrasebook) != (self.model, self._phrasebook):
+            quick = model.fixed_session(is_quick=True)
+            best = model.fixed_session(is_quick=False) if model.large else quick
+            self.quick_session, self.best_session, self.model = quick, best, model
+        self._choice, self._seen, self._phrasebook = choice, seen, phrasebook
+
+    def _large(self) -> LargeModel | None:
+        try:
+            return LargeModel.load(self.large_base.folder)
+        except OwnwordError as error:
+            self.problem = f"the large model is not in use: {worded(error, without_options)}"
+            return None
 
     def _base(self, path: Path | None) -> LanguageModel:
         """Whatever has happened to their model, the person must still be able to write."""

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping
+from itertools import pairwise
 from random import Random
 
 import regex
@@ -55,6 +56,11 @@ def between_gaps(lines: Iterable[str]) -> list[str]:
 
 def starts_sentence(text: str, position: int) -> bool:
     return bool(_BREAK_BEFORE.match(text, endpos=position))
+
+
+def sentences_of(line: str) -> list[str]:
+    starts = [word.start() for word in WORD.finditer(line) if starts_sentence(line, word.start())]
+    return [line[start:end].strip() for start, end in pairwise([*starts, len(line)])]
 
 
 def capitalised(word: str) -> str:

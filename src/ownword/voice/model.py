@@ -18,9 +18,10 @@ from ownword.audio.vad import Speech, pieces_of
 from ownword.errors import OwnwordError, require_extra
 from ownword.model import Model
 from ownword.modelfile import Arrays, ModelFile
+from ownword.pretrained.cache import Identity
 from ownword.text.files import PathLike
 from ownword.text.table import RowOptions
-from ownword.voice.base import BaseRecogniser, Identity
+from ownword.voice.base import BaseRecogniser
 from ownword.voice.biasing import Biasing, Words
 from ownword.voice.evaluation import EnrolmentReport, WordErrors, word_errors
 from ownword.voice.recogniser import Span, Word

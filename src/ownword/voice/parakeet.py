@@ -1,16 +1,14 @@
 """Reading a Parakeet TDT checkpoint, as transformers saves one, into our networks' weights."""
 
-import hashlib
 import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from safetensors import SafetensorError, safe_open
 
-from ownword.errors import OwnwordError, require
 from ownword.networks.config import TransducerShape
+from ownword.pretrained.checkpoint import SavedModel
 from ownword.runtime.stepper import Floats
 
 Weights = Iterator[tuple[str, Floats]]
@@ -28,32 +26,14 @@ _SUPPORTED = {
 }
 
 
-FILES = ["config.json", "tokenizer.json", "model.safetensors"]
+class Checkpoint(SavedModel):
+    family = "Parakeet TDT"
 
-
-def open_checkpoint(folder: Path) -> "Checkpoint":
-    try:
-        return Checkpoint(folder)
-    except (OSError, KeyError, TypeError, ValueError, SafetensorError) as error:
-        raise OwnwordError(
-            f"{folder} is not a Parakeet TDT model, or is damaged",
-            f"give a folder with its {', '.join(FILES)}",
-        ) from error
-
-
-class Checkpoint:
     def __init__(self, folder: Path) -> None:
-        settings, tokenizer, self._weights = (folder / name for name in FILES)
-        config = json.loads(settings.read_bytes())
-        sizes = config["encoder_config"] | config
+        super().__init__(folder)
+        sizes = self.config["encoder_config"] | self.config
         durations = list(range(len(sizes["durations"])))
-        for name, value in (_SUPPORTED | {"durations": durations}).items():
-            require(
-                sizes[name] == value,
-                f"{folder} has {name} {sizes[name]}",
-                f"give a model with {value}",
-            )
-        self.tokenizer = tokenizer.read_text("utf-8")
+        self._require_settings(sizes, _SUPPORTED | {"durations": durations})
         tokens = json.loads(self.tokenizer)["model"]["vocab"]
         english = {token: id for token, id in tokens.items() if _ENGLISH.fullmatch(token)}
         self.tokens = [*english, ""]
@@ -72,7 +52,7 @@ class Checkpoint:
             vocabulary=len(self.tokens),
             durations=len(durations),
         )
-        self.fingerprint = self._fingerprint()
+        self.fingerprint = self._fingerprint(self.tokens)
 
     def weights(self) -> Weights:
         """One at a time, under the names that `Transducer` gives them."""
@@ -92,15 +72,6 @@ class Checkpoint:
         outputs = [*self._ids, *range(-self.shape.durations, 0)]
         for name, weight in self._layer("joint.output", "joint.head"):
             yield name, weight[outputs]
-
-    def _fingerprint(self) -> str:
-        """Of the tokens and each tensor's first row, as hashing gigabytes would take seconds."""
-        digest = hashlib.sha256(json.dumps(self.tokens).encode())
-        with safe_open(self._weights, "numpy") as file:
-            for name in sorted(file.keys()):
-                if (tensor := file.get_slice(name)).get_shape():
-                    digest.update(tensor[:1].tobytes())
-        return digest.hexdigest()[:16]
 
     def _block(self, block: str) -> Weights:
         for ours, theirs in [("before", "feed_forward1"), ("after", "feed_forward2")]:
@@ -144,8 +115,3 @@ class Checkpoint:
     def _layer(self, ours: str, theirs: str) -> Weights:
         for part in ("weight", "bias"):
             yield f"{ours}.{part}", self._read(f"{theirs}.{part}")
-
-    def _read(self, name: str) -> Floats:
-        # Opened afresh, so that what has been read does not stay in memory.
-        with safe_open(self._weights, "numpy") as file:
-            return np.asarray(file.get_tensor(name), np.float32)

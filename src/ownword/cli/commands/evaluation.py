@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import ownword
 from ownword.api import load_language, load_words
@@ -16,11 +16,13 @@ from ownword.cli.describe import (
     keystroke_rows,
     reply_rows,
     rows_of,
+    scanning_rows,
     word_error_report,
 )
 from ownword.cli.output import aligned, note, show, show_json
 from ownword.errors import Template, option, require
 from ownword.language.model import ENGLISH, LanguageModel
+from ownword.language.scanning.layouts import ScanLayout
 from ownword.modelfile import kind_of
 from ownword.responder.data import PairOptions
 from ownword.responder.model import Responder
@@ -83,16 +85,32 @@ def _evaluate_text(
     profile: str | None,
     keystrokes: bool = False,
     key_errors: float | None = None,
+    scanning: bool = False,
+    mistimed: float | None = None,
     encoding: str | None = None,
+    **large: Any,
 ) -> _Result:
-    loaded = load_language(model, precision, profile)
+    counts_keys, scans = keystrokes or key_errors is not None, scanning or mistimed is not None
+    require(
+        counts_keys or scans or not large,
+        "the large model changes only suggestions",
+        "add --keystrokes or --scanning",
+    )
+    loaded = load_language(model, precision, profile, **large)
     text = gather(files, None, encoding)
     result = loaded.evaluate(text=text)
     figures, rows = asdict(result), evaluation_rows(result, loaded)
-    if keystrokes or key_errors is not None:
+    if counts_keys:
         keys = loaded.keystrokes(text=text, key_errors=key_errors or 0)
         figures["keystroke_savings"] = keys.savings
         rows |= keystroke_rows(keys)
+    if scans:
+        costs = {
+            layout: loaded.scanning(text=text, layout=layout, mistimed=mistimed or 0)
+            for layout in get_args(ScanLayout)
+        }
+        figures["scanning"] = {layout: asdict(cost) for layout, cost in costs.items()}
+        rows |= scanning_rows(costs)
     return figures, aligned(rows)
 
 
@@ -108,9 +126,19 @@ def _evaluate_replies(files: list[Path], model: Path, precision: Precision, **re
     return asdict(result), aligned(reply_rows(result))
 
 
+_TEXT_OPTIONS = {
+    "keystrokes",
+    "key_errors",
+    "scanning",
+    "mistimed",
+    "large",
+    "large_from",
+    "profile",
+    "encoding",
+}
 # For each kind of model, what measures it and the options that apply.
 _EVALUATORS: dict[str, tuple[Callable[..., _Result], set[str]]] = {
-    LanguageModel.kind: (_evaluate_text, {"keystrokes", "key_errors", "profile", "encoding"}),
+    LanguageModel.kind: (_evaluate_text, _TEXT_OPTIONS),
     Voice.kind: (_evaluate_speech, {"words", "profile", "recogniser", *RowOptions.__annotations__}),
     Classifier.kind: (_evaluate_labels, {"threshold", *ExampleOptions.__annotations__}),
     Responder.kind: (_evaluate_replies, {"greedy", "beam", *PairOptions.__annotations__}),

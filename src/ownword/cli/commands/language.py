@@ -12,6 +12,7 @@ from ownword.language.model import DecodingOptions, LanguageModel
 from ownword.profile.store import Profile
 from ownword.runtime.session import Precision
 from ownword.text.files import lines_of, parts_of
+from ownword.text.words import WORD
 
 _SCORED_AT_ONCE = 100_000  # lines; the more there are, the more of them begin alike
 
@@ -24,14 +25,15 @@ def suggest(
     precision: Precision,
     profile: str | None,
     as_json: bool,
-    swearing: bool = False,
+    after: str | None,
+    **options: Any,
 ) -> None:
     """Suggest whole words for the text so far."""
-    session = load_language(model, precision, profile, swearing=swearing).session()
+    session = load_language(model, precision, profile, **options).session()
     is_piped = text == "-"
     for typed in chain.from_iterable(piped_lines()) if is_piped else [text]:
-        words = session.suggestions(typed, k)
-        rest = session.phrase(typed) if phrase or as_json else None
+        words = session.suggestions(typed, k, after)
+        rest = session.phrase(typed, after) if phrase or as_json else None
         if as_json:
             listed = [asdict(word) for word in words]
             show_json({"text": typed, "suggestions": listed, "phrase": rest and asdict(rest)})
@@ -39,6 +41,28 @@ def suggest(
             show(rest.word if rest else "")
         elif words or is_piped:
             show((" " if is_piped else "\n").join(found.word for found in words))
+        flush()
+
+
+def expand(
+    initials: str,
+    k: int,
+    model: Path | None,
+    precision: Precision,
+    profile: str | None,
+    as_json: bool,
+    after: str | None,
+    **options: Any,
+) -> None:
+    """Suggest whole phrases from the first letter of each word."""
+    session = load_language(model, precision, profile, **options).session()
+    is_piped = initials == "-"
+    for typed in chain.from_iterable(piped_lines()) if is_piped else [initials]:
+        phrases = [] if is_piped and not WORD.search(typed) else session.expand(typed, k, after)
+        if as_json:
+            show_json({"initials": typed, "phrases": phrases})
+        else:
+            show(("\t" if is_piped else "\n").join(phrases))
         flush()
 
 

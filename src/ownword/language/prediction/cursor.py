@@ -11,7 +11,9 @@ from ownword.text.encoding import clean
 from ownword.text.words import WORD
 
 _UNFINISHED = regex.compile(rf"{WORD.pattern}['\u2019]?", regex.REVERSE)
-_WANTS_SPACE = regex.compile(r"[.,;:!?…%\p{Pf}\p{Pe}]|\S\"", regex.REVERSE)
+_WANTS_SPACE = regex.compile(
+    r"[.,;:!?…%\p{Pf}\p{Pe}\p{ExtPict}\p{EMod}\p{RI}\ufe0f]|\S\"", regex.REVERSE
+)
 
 
 @dataclass(frozen=True)

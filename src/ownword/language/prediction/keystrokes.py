@@ -29,7 +29,7 @@ def count_keystrokes(suggest: Suggest, lines: Iterable[str], key_errors: float =
     rng = random.Random(0)
     pressed = characters = 0
     for line in lines:
-        words, typed = words_of(fold(line).translate(_MARKS)), ""
+        words, typed = words_to_type(line), ""
         for index, word in enumerate(words):
             space = index < len(words) - 1
             hit = "".join(_hit(letter, key_errors, rng) for letter in word)
@@ -38,6 +38,10 @@ def count_keystrokes(suggest: Suggest, lines: Iterable[str], key_errors: float =
             typed += word + " "
     require(characters, "the text holds no words", "give some that does")
     return Keystrokes(100 * (1 - pressed / characters), pressed, characters)
+
+
+def words_to_type(line: str) -> list[str]:
+    return words_of(fold(line).translate(_MARKS))
 
 
 def _hit(letter: str, key_errors: float, rng: random.Random) -> str:

@@ -29,6 +29,7 @@ class Letters:
         self._is_mendable = np.asarray(~is_digit.any(axis=0))
         self._spellings = frozenset(spellings)
         self.matching = lru_cache(_REMEMBERED)(self._matching)
+        self.beginning = lru_cache(_REMEMBERED)(self._beginning)
 
     def _matching(self, typed: str) -> tuple[Indices, Floats]:
         """The words that `typed` might begin, and how likely each is to be typed so."""
@@ -52,6 +53,18 @@ class Letters:
         fit[wrong[words]] = _WRONG_LETTER
         fit[exact[words]] = 1
         return words, fit
+
+    def _beginning(self, typed: str) -> Indices:
+        """Those that it begins with no slip."""
+        words, fit = self.matching(typed)
+        return np.asarray(words[fit == 1])
+
+    def following(self, typed: str, words: Indices) -> NDArray[np.uint16]:
+        """The code of each word's next character, or 0 at its end. They all begin with `typed`."""
+        place = np.zeros(len(words), np.int64)
+        for letter in typed:  # an apostrophe that was left out is passed over
+            place += 1 + ((self._rows[place, words] == ord("'")) & (letter != "'"))
+        return np.asarray(self._rows[place, words])
 
     def is_whole(self, typed: str) -> bool:
         return typed in self._spellings

@@ -17,7 +17,7 @@ from ownword.language.prediction.letters import LONGEST_WORD, Letters
 from ownword.language.prediction.spellings import Spellings
 from ownword.modelfile import Arrays
 from ownword.runtime.stepper import Floats
-from ownword.text.files import lines_of
+from ownword.text.files import as_lines, lines_of
 from ownword.text.secrets import looks_secret
 from ownword.text.tokenizers import Ids, Tokenizer
 from ownword.text.words import (
@@ -143,6 +143,13 @@ class Lexicon:
     def written(self, form: str, place: Place) -> str:
         return capitalised(form) if self.capitals and place != "inner" else form
 
+    def spaced(self, place: Place, forms: list[str] | None = None) -> list[str]:
+        """Each form, of these or of all, as it would be added to a text."""
+        space = "" if place == "line" else " "
+        return [
+            space + self.written(form, place) for form in (self.forms if forms is None else forms)
+        ]
+
     def ids_in(self, line: str) -> list[int]:
         forms_of = self.forms_of
         words = _WORD_OR_GAP.findall(fold(line))
@@ -150,7 +157,7 @@ class Lexicon:
 
     def with_apostrophes(self, text: str) -> str:
         """With "can't" for "cant", unless that is a word here too."""
-        contractions = self._contractions
+        contractions = self.contractions
         return WORD.sub(lambda word: contractions.get(word[0].lower(), word[0]), text)
 
     @cached_property
@@ -187,7 +194,8 @@ class Lexicon:
         return most
 
     @cached_property
-    def _contractions(self) -> dict[str, str]:
+    def contractions(self) -> dict[str, str]:
+        """By their folded spelling without an apostrophe."""
         common = (self.forms[index] for index in np.flatnonzero(self.frequencies > _CONTRACTION))
         bare = {fold(form).replace("'", ""): form for form in common if form[1:].islower()}
         return {word: form for word, form in bare.items() if word not in self.forms_of}
@@ -238,8 +246,4 @@ class Lexicon:
         )
 
     def _spell(self, forms: list[str], tokenizer: Tokenizer) -> dict[Place, Ids]:
-        def lines(place: Place) -> str:
-            space = "" if place == "line" else " "
-            return "".join(f"{space}{self.written(form, place)}\n" for form in forms)
-
-        return {place: tokenizer.encode(lines(place)) for place in PLACES}
+        return {place: tokenizer.encode(as_lines(self.spaced(place, forms))) for place in PLACES}

@@ -5,12 +5,14 @@ and words that share it are first told apart by how common they are. Further ste
 on the few words that are then in the running.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import accumulate
 from operator import attrgetter
 
 import numpy as np
 
+from ownword.language.forecast import Forecast
 from ownword.language.prediction.capitals import Capitals, leading_capitals
 from ownword.language.prediction.dictionary import begins_swear_word, is_real_word
 from ownword.language.prediction.lexicon import Lexicon, Place
@@ -20,6 +22,7 @@ from ownword.runtime.stepper import Floats, Indices
 from ownword.text.tokenizers import END
 from ownword.text.words import fold
 
+_LARGE_SHARE = 0.7  # of the mixture
 _SURE = 0.9  # a word with this share of its branch needs no more steps
 _SPARE = 16  # words kept beyond those asked for, as further steps reorder them
 _WORTH_MENDING = 1e-3  # the least probability of a correction
@@ -48,16 +51,30 @@ class _Candidate:
 
 class NextWord:
     def __init__(
-        self, network: Network, lexicon: Lexicon, reading: Reading, place: Place, line: str
+        self,
+        network: Network,
+        lexicon: Lexicon,
+        reading: Reading,
+        place: Place,
+        line: str,
+        own: Forecast,
+        large: Forecast | None = None,
     ) -> None:
-        """`reading` is the network's state after `line`, the text before the word."""
+        """`reading` and `own` are the network's, after `line`, the text before the word."""
         self._network, self._lexicon, self._place = network, lexicon, place
-        self._spellings = spellings = lexicon.spellings[place]
+        self._spellings = lexicon.spellings[place]
         self._branches: dict[Path, Reading] = {(): reading}
-        self._guesses = reading.next_token.take(spellings.first_tokens) * spellings.first_shares
-        self._any_word = min(float(self._guesses.sum()), 1.0)
-        self._network_weight = (1 - lexicon.all_floors) / (self._any_word + 1e-30)
-        self._blend = self._guesses * np.float32(self._network_weight) + lexicon.floors
+        self._guesses = own.words
+        self._blend = lexicon.floors.copy()
+        self._any_word = self._stops = self._asks = 0.0
+        mixture = [(_LARGE_SHARE, large), (1 - _LARGE_SHARE, own)] if large else [(1.0, own)]
+        for share, forecast in mixture:
+            any_word = min(float(forecast.words.sum()), 1.0)
+            self._network_weight = share * (1 - lexicon.all_floors) / (any_word + 1e-30)  # the last
+            self._blend += forecast.words * np.float32(self._network_weight)
+            self._any_word += share * any_word
+            self._stops += share * forecast.stops
+            self._asks += share * forecast.asks
         self._line, self._context = line, lexicon.ids_in(line)
         self._floor_weight = 1.0
         for history in lexicon.histories:
@@ -71,6 +88,31 @@ class NextWord:
             chance = history.goes_on(self._context, chance)
         return chance
 
+    def ending(self) -> tuple[float, str]:
+        """The chance that the sentence ends here, and its mark if that is likelier a question's."""
+        share = (self._stops + self._asks) / max(1 - self._any_word, 1e-9)  # and not a comma
+        return min(share, 1) * (1 - self.goes_on()), "?" * (self._asks > self._stops)
+
+    def beginning(self, letters: str, count: int) -> list[tuple[str, float]]:
+        """The likeliest words that begin so, each with its chance among all words. It is quick."""
+        lexicon, forms = self._lexicon, self._lexicon.letters.beginning(letters)
+        best = forms[_largest(self._blend.take(forms), count)].tolist()
+        return [
+            (lexicon.written(lexicon.forms[form], self._place), self._blend.item(form))
+            for form in best
+        ]
+
+    def next_letters(self, typed: str, without: Collection[str]) -> dict[str, float]:
+        """The chance of each next character, a space included, if it is none of those words."""
+        lexicon, letters = self._lexicon, fold(typed)
+        forms = lexicon.letters.beginning(letters)
+        chances = self._blend.take(forms)
+        total = float(chances.sum()) + 1e-30
+        left_out = [form for word in without for form in lexicon.forms_of.get(fold(word), [])]
+        chances[np.isin(forms, left_out)] = 0
+        sums = np.bincount(lexicon.letters.following(letters, forms), chances)
+        return {chr(code or 32): sums.item(code) / total for code in np.flatnonzero(sums).tolist()}
+
     def chance(self, letters: str, *, is_whole: bool) -> float:
         """Of this folded word, or of any that begins so."""
         if is_whole:
@@ -78,8 +120,7 @@ class NextWord:
             candidates = [self._candidate(letters, fit=1)] if known else []
             self._sharpen(candidates, 1)
             return sum(candidate.score for candidate in candidates)
-        forms, fit = self._lexicon.letters.matching(letters)
-        return float(self._blend.take(forms[fit == 1]).sum())
+        return float(self._blend.take(self._lexicon.letters.beginning(letters)).sum())
 
     def likeliest(self, typed: str, count: int, *, mends: bool = True) -> list[tuple[str, float]]:
         """The best words, given their first letters, each with its probability.

@@ -1,16 +1,24 @@
 """Suggestions for one text as it is typed."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from numbers import Integral
 from threading import Lock
+from typing import TYPE_CHECKING
 
 from ownword.errors import require
+from ownword.language.prediction import search
 from ownword.language.prediction.context import ContextReader
+from ownword.language.prediction.conversation import turns_of
 from ownword.language.prediction.cursor import Cursor, Suggestion
+from ownword.language.prediction.initials import MOST_WORDS, Slot, slots_of
 from ownword.language.prediction.lexicon import Lexicon
 from ownword.language.prediction.network import Network
-from ownword.text.words import fold
+from ownword.language.prediction.phrasebook import Phrasebook
+from ownword.text.words import WORD, fold, words_of
+
+if TYPE_CHECKING:
+    from ownword.language.large.model import LargeModel
 
 MOST_SUGGESTIONS = 100
 _CONFIDENT = 0.4  # the least probability of a whole phrase that is worth showing
@@ -19,40 +27,117 @@ _UNKNOWN_WORD = 1e-6
 
 
 class Session:
-    """Give it the text up to the cursor at every key. It works out what it can reuse."""
+    """Give it the text up to the cursor at every key. It works out what it can reuse.
 
-    def __init__(self, network: Network, lexicon: Callable[[], Lexicon]) -> None:
-        self._lexicon = lexicon  # asked at each key, because a profile's changes
-        self._reader = ContextReader(network, lexicon())
+    `after` is the conversation so far: a turn on each line, the partner's last.
+    """
+
+    def __init__(
+        self,
+        network: Network,
+        lexicon: Callable[[], Lexicon],
+        phrasebook: Callable[[], Phrasebook] = Phrasebook,
+        large: "LargeModel | None" = None,
+    ) -> None:
+        # Both are asked for at each key, because a profile's change.
+        self._lexicon, self._phrasebook = lexicon, phrasebook
+        self._reader = ContextReader(network, lexicon(), large)
         self._lock = Lock()
 
-    def suggest(self, text: str, k: int = 5) -> list[str]:
+    def suggest(self, text: str, k: int = 5, after: str | None = None) -> list[str]:
         """The likeliest whole words, to finish the one being typed or to come next."""
-        return [suggestion.word for suggestion in self.suggestions(text, k)]
+        return [suggestion.word for suggestion in self.suggestions(text, k, after)]
 
-    def suggestions(self, text: str, k: int = 5) -> list[Suggestion]:
-        """The same words, each with its probability and the span that it replaces."""
-        require(
-            isinstance(k, Integral) and 1 <= k <= MOST_SUGGESTIONS,
-            f"k must be a whole number from 1 to {MOST_SUGGESTIONS}",
-        )
-        cursor = Cursor.after(text)
-        with self._lock:
-            words = self._current_reader().after(cursor.before).likeliest(cursor.typed, k)
-        return [cursor.suggestion(word, probability) for word, probability in words]
+    def suggestions(
+        self, text: str, k: int = 5, after: str | None = None, *, passed: Collection[str] = ()
+    ) -> list[Suggestion]:
+        """The same words, each with its probability and the span that it replaces.
 
-    def phrase(self, text: str) -> Suggestion | None:
-        """Two or more words to go on with, if the model is confident of them all.
-
-        The first fits the letters as typed: a guess at a slip is too little to build on.
+        Words that were `passed` over make room for others.
         """
-        cursor = Cursor.after(text)
+        cursor, turns = Cursor.after(text), turns_of(after)
+        unwanted = set(filter(Slot(cursor.typed).fits, map(fold, passed)))
+        count = _checked(k) + min(len(unwanted), MOST_SUGGESTIONS)
+        with self._lock:
+            words = (
+                self._current_reader().after(cursor.before, turns).likeliest(cursor.typed, count)
+            )
+        return [cursor.suggestion(*each) for each in words if fold(each[0]) not in unwanted][:k]
+
+    def next_letters(
+        self, text: str, after: str | None = None, *, without: Collection[str] = ()
+    ) -> dict[str, float]:
+        """The chance of each next character, and of the word being none of those `without`."""
+        cursor, turns = Cursor.after(text), turns_of(after)
+        with self._lock:
+            place = self._current_reader().after(cursor.before, turns)
+            return place.next_letters(cursor.typed, without)
+
+    def phrase(self, text: str, after: str | None = None) -> Suggestion | None:
+        """The rest of a saved phrase, or two or more words that the model is confident of."""
+        return next(iter(self.phrases(text, after)), None)
+
+    def phrases(self, text: str, after: str | None = None) -> list[Suggestion]:
+        """All such phrases, the saved ones first."""
+        found = [*self._phrasebook().completions(text), self._confident_phrase(text, after)]
+        by_words = {each.word: each for each in reversed(found) if each}
+        return [by_words[words] for words in _distinct(each.word for each in found if each)]
+
+    def expand(self, initials: str, k: int = 5, after: str | None = None) -> list[str]:
+        """Whole phrases from their words' first letters. The person's own come first."""
+        turns, phrasebook = turns_of(after), self._phrasebook()
+        with self._lock:
+            reader = self._current_reader()
+            slots = slots_of(initials, reader.lexicon)
+            likely = search.expansions(reader, slots, turns, _checked(k))
+        if (mark := initials.rstrip()[-1]) in ".?!":
+            likely = [phrase.removesuffix("?") + mark for phrase in likely]
+        own = [*phrasebook.with_short_form(initials), *phrasebook.fitting(slots)]
+        return _distinct([*own, *likely])[:k]
+
+    def replacements(
+        self, phrase: str, index: int, k: int = 5, after: str | None = None
+    ) -> list[str]:
+        """The phrase with one word, counted from 0, changed for another with the same initial."""
+        words = list(WORD.finditer(phrase))
+        require(len(words) <= MOST_WORDS, f"that is over {MOST_WORDS} words", "edit it by hand")
+        require(0 <= index < len(words), f"the phrase has no word {index}")
+        old, slots = words[index], [Slot(word[0], is_whole=True) for word in words]
+        with self._lock:
+            reader = self._current_reader()
+            (slots[index],) = slots_of(old[0][0], reader.lexicon)
+            if slots[index].is_whole:  # as a number is
+                return []
+            found = search.expansions(reader, slots, turns_of(after), _checked(k) + 1)
+        others = [word for each in found if fold(word := words_of(each)[index]) != fold(old[0])]
+        return [phrase[: old.start()] + word + phrase[old.end() :] for word in others[:k]]
+
+    def replies(self, after: str, k: int = 3) -> list[str]:
+        """Short replies that are unlike: a yes, a no and something else, where those are apt."""
+        with self._lock:
+            turns, count = turns_of(after), _checked(k)
+            return search.replies(self._current_reader(), turns, count) if turns else []
+
+    def is_ready(self, text: str, after: str | None = None) -> bool:
+        """Whether suggestions for this text would come at once, with no word to read first."""
+        before, turns = Cursor.after(text).before, turns_of(after)
+        return not self._lock.locked() and self._reader.has_read(before, turns)
+
+    def word_logprob(self, before: str, letters: str, *, is_whole: bool) -> float:
+        """Of a word, or of a word's beginning, after a text. An unknown one has a small chance."""
+        with self._lock:
+            chance = self._current_reader().after(before).chance(fold(letters), is_whole=is_whole)
+        return math.log(chance + _UNKNOWN_WORD)
+
+    def _confident_phrase(self, text: str, after: str | None) -> Suggestion | None:
+        """Its first word fits the letters as typed: a guess at a slip is too little to build on."""
+        cursor, turns = Cursor.after(text), turns_of(after)
         words: list[str] = []
         written, typed, confidence = cursor.before, cursor.typed, 1.0
         with self._lock:
             reader = self._current_reader()
             while len(words) < _LONGEST_PHRASE:
-                place = reader.after(written)
+                place = reader.after(written, turns)
                 word, probability = [*place.likeliest(typed, 1, mends=False), ("", 0.0)][0]
                 probability *= place.goes_on() if words else 1
                 if confidence * probability < _CONFIDENT:
@@ -61,13 +146,23 @@ class Session:
                 written, typed, confidence = f"{written}{word} ", "", confidence * probability
         return cursor.suggestion(" ".join(words), confidence) if words[1:] else None
 
-    def word_logprob(self, before: str, letters: str, *, is_whole: bool) -> float:
-        """Of a word, or of a word's beginning, after a text. An unknown one has a small chance."""
-        with self._lock:
-            chance = self._current_reader().after(before).chance(fold(letters), is_whole=is_whole)
-        return math.log(chance + _UNKNOWN_WORD)
-
     def _current_reader(self) -> ContextReader:
         if (lexicon := self._lexicon()) is not self._reader.lexicon:
-            self._reader = ContextReader(self._reader.network, lexicon)
+            self._reader = ContextReader(self._reader.network, lexicon, self._reader.large)
         return self._reader
+
+
+def _checked(k: int) -> int:
+    require(
+        isinstance(k, Integral) and 1 <= k <= MOST_SUGGESTIONS,
+        f"k must be a whole number from 1 to {MOST_SUGGESTIONS}",
+    )
+    return k
+
+
+def _distinct(phrases: Iterable[str]) -> list[str]:
+    """The first of those that have the same words."""
+    firsts: dict[tuple[str, ...], str] = {}
+    for phrase in phrases:
+        firsts.setdefault(tuple(words_of(fold(phrase))), phrase)
+    return list(firsts.values())

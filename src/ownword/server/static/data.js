@@ -1,10 +1,11 @@
 // The My data tab.
 
 import { button, byId, counted, make, onPress } from "./dom.js";
-import { message, replace } from "./editor.js";
+import { clear, message } from "./editor.js";
 import { clearMarks, showList } from "./lists.js";
 import { play } from "./microphone.js";
 import { tell } from "./notices.js";
+import { grouped } from "./phrases.js";
 import { ask, failing, get } from "./server.js";
 import { announceErasure, change, refresh, state, watch } from "./state.js";
 
@@ -36,11 +37,13 @@ export function startData() {
     if (file.files[0]) merge(file.files[0]).finally(() => (file.value = ""));
   });
 
+  onPress("save-labels", saveLabels);
   onPress("erase", () => askToErase(true));
   onPress("erase-cancel", () => askToErase(false));
   onPress("erase-confirm", erase);
   byId("data").addEventListener("close", () => {
     askToErase(false, false);
+    askForLabels(null);
     clearMarks();
   });
 }
@@ -66,8 +69,9 @@ async function erase() {
   byId("word-search").value = byId("message-search").value = "";
   const isDraftErased = state.deleted_messages.some(({ text }) => text === message.value.trim());
   await change("erase-deleted");
-  if (isDraftErased) replace(message, "", 0, message.value.length);
+  if (isDraftErased) clear();
   announceErasure();
+  askForLabels(null);
   askToErase(false);
   byId("data-tab").focus({ preventScroll: true });
   tell(state.training.step ? "Erased. Learning again from what is left." : "Erased.");
@@ -97,7 +101,7 @@ function show() {
   showList("deleted", deleted);
   byId("erase").disabled = !deleted.length;
   byId("erase-confirm").textContent = `Erase ${counted(deleted.length, "item")} for ever`;
-  showList("saved-phrases", state.phrases.map((text) => textEntry(text, "", "Delete", "phrases/delete")));
+  showList("saved-phrases", [...grouped().values()].flat().map(phraseEntry));
   showWords();
   showMessages();
 }
@@ -120,6 +124,28 @@ function modelEntry(kind, number, { file, date, is_deleted }, isInUse) {
   const [key, text] = [`models/${kind}/${file}`, `${MODELS[kind]} ${number}`];
   const extras = isInUse || is_deleted ? [] : [button("Use", () => change(`${key}/use`), `Use ${text}`)];
   return { ...movable(key, is_deleted), text, detail: [isInUse && "In use", when(date)].filter(Boolean).join(", "), extras };
+}
+
+function phraseEntry({ text, group, short_form }) {
+  const move = (name) => button(name, () => change(`phrases/move?earlier=${name === "Up"}`, { text }), `Move ${name.toLowerCase()}: ${text}`);
+  const detail = [group && `In ${group}`, short_form && `Type ${short_form} for it`].filter(Boolean).join(". ");
+  const extras = [move("Up"), move("Down"), button("Label", () => askForLabels({ text, group, short_form }), `Label ${text}`)];
+  return { ...textEntry(text, detail, "Delete", "phrases/delete"), extras };
+}
+
+function askForLabels(phrase) {
+  byId("labels").hidden = !phrase;
+  byId("labelled").textContent = phrase?.text ?? "";
+  byId("phrase-group").value = phrase?.group ?? "";
+  byId("short-form").value = phrase?.short_form ?? "";
+  if (phrase) byId("phrase-group").focus();
+}
+
+async function saveLabels() {
+  const [group, short_form] = [byId("phrase-group").value, byId("short-form").value];
+  await change("phrases/label", { text: byId("labelled").textContent, group, short_form });
+  askForLabels(null);
+  tell("Saved.");
 }
 
 function messageEntry({ id, text, count }, action) {

@@ -43,7 +43,7 @@ export const PRESSABLE = "button:enabled:not([data-by-hand], [aria-disabled]), i
 
 /** `way` is the setting by which it is pressed. */
 export function press(element, way) {
-  if (element.matches("button")) return element.dispatchEvent(Object.assign(new MouseEvent("click"), { way }));
+  if (element.matches("button")) return element.dispatchEvent(Object.assign(new MouseEvent("click", { bubbles: true }), { way }));
   element.focus();
   if (element.matches("select")) {
     // Its list opens only for a real click.

@@ -2,7 +2,9 @@
 
 import { PRESSABLE, byId, isShown, onPress, press } from "./dom.js";
 import { state, watch } from "./state.js";
+import { hold } from "./steady.js";
 
+const CHANGING = "#suggestions, #offers, #choices";
 const TICK_MS = 30;
 const FORGIVEN_MS = 300; // a gaze may stray for so long; the count waits, and does not start again
 const REPEAT = 1.5; // dwells, before a key that is still looked at types again
@@ -66,9 +68,11 @@ function count() {
   if (share < 1) return;
   Object.assign(dwell, { on: 0, presses: presses + 1 });
   press(target, "dwell");
+  hold("dwell", false);
 }
 
 function begin(target, { isSpent = false } = {}) {
   dwell?.target.classList.remove("dwelling");
   dwell = target && { target, on: 0, away: 0, presses: 0, isSpent };
+  hold("dwell", !isSpent && target?.closest(CHANGING));
 }

@@ -1,6 +1,6 @@
 // The message being written: its draft, and its history.
 
-import { byId } from "./dom.js";
+import { byId, make } from "./dom.js";
 import { erasure, key, recall, remember, state, thisTab } from "./state.js";
 
 const MOST_UNDONE = 500, MOST_KEPT = 500_000; // steps; and characters of them that outlast a reload
@@ -8,6 +8,7 @@ const MOST_UNDONE = 500, MOST_KEPT = 500_000; // steps; and characters of them t
 export const message = byId("message");
 let past = [];
 let present = null;
+let future = [];
 let isInWord = false;
 let isReplaced = false; // whether the change under way leaves nothing of the text
 
@@ -19,7 +20,7 @@ export const identity = () => recall("identity", null) ?? newIdentity();
 export function makePrivate() {
   const { id } = identity();
   remember("identity", { id, isPrivate: true });
-  for (const step of [present, ...past]) step.isPrivate ||= step.id === id;
+  for (const step of [present, ...past, ...future]) step.isPrivate ||= step.id === id;
   keepPast();
 }
 
@@ -32,7 +33,7 @@ export function startEditor() {
     isReplaced = message.selectionEnd - message.selectionStart === message.value.length;
   });
   message.addEventListener("input", (event) => {
-    if (event.inputType !== "historyUndo") noteChange(event);
+    if (!["historyUndo", "insertSpacing"].includes(event.inputType)) noteChange(event);
     present = snapshot();
     remember("draft", message.value);
   });
@@ -43,13 +44,13 @@ export function startEditor() {
     present = snapshot();
   });
   message.addEventListener("keydown", (event) => {
-    if ((event.ctrlKey || event.metaKey) && event.key === "z" && !event.shiftKey) {
-      event.preventDefault();
-      undo();
-    }
+    const letter = (event.ctrlKey || event.metaKey) && !event.altKey && event.key.toLowerCase();
+    if (letter !== "z" && letter !== "y") return;
+    event.preventDefault();
+    (letter === "y" || event.shiftKey ? redo : undo)();
   });
   erasure.addEventListener("erased", () => {
-    past = [];
+    [past, future] = [[], []];
     keepPast();
   });
 }
@@ -58,13 +59,31 @@ export function startEditor() {
 export function replace(field, text, start, end, inputType = "insertReplacementText") {
   field.dispatchEvent(new InputEvent("beforeinput"));
   field.setRangeText(text, start, end, "end");
-  if (field.selectionEnd === field.value.length) field.scrollTop = field.scrollHeight;
+  showCursor(field);
   field.dispatchEvent(new InputEvent("input", { inputType, data: text, bubbles: true }));
 }
 
-export function undo() {
-  if (!past.length) return;
-  const { text, cursor, id, isPrivate } = past.pop();
+/** A browser follows the cursor only for real keys. A copy that ends there shows how far down it is. */
+export function showCursor(field) {
+  if (!field.matches("textarea") || field.scrollHeight <= field.clientHeight) return;
+  const { font, padding, paddingTop, paddingBottom, lineHeight } = getComputedStyle(field);
+  const rest = /^\S*/.exec(field.value.slice(field.selectionEnd))[0];
+  const copy = make("div", { class: "measure" }, `${field.value.slice(0, field.selectionEnd)}${rest || "\u200b"}`);
+  Object.assign(copy.style, { font, padding, width: `${field.clientWidth}px` });
+  document.body.append(copy);
+  const bottom = copy.offsetHeight;
+  copy.remove();
+  const top = bottom - [paddingTop, paddingBottom, lineHeight].map(parseFloat).reduce((sum, each) => sum + each);
+  field.scrollTop = Math.min(top, Math.max(field.scrollTop, bottom - field.clientHeight));
+}
+
+export const undo = () => travel(past, future);
+export const redo = () => travel(future, past);
+
+function travel(from, to) {
+  if (!from.length) return;
+  const { text, cursor, id, isPrivate } = from.pop();
+  to.push(snapshot());
   keepPast();
   remember("identity", { id, isPrivate });
   message.value = text;
@@ -72,11 +91,16 @@ export function undo() {
   replace(message, "", cursor, cursor, "historyUndo");
 }
 
+export function clear() {
+  if (message.value) replace(message, "", 0, message.value.length);
+}
+
 function noteChange(event) {
   // The letters of a word are undone together.
   const isLetter = event.inputType === "insertText" && /^[\p{L}\p{N}']$/u.test(event.data);
   if (!(isLetter && isInWord) || isReplaced) addStep();
   isInWord = isLetter;
+  future = [];
   const { id, isPrivate } = present.text.trim() ? identity() : newIdentity();
   remember("identity", { id, isPrivate: !state.settings.learning || (isPrivate && !isReplaced) });
 }

@@ -1,81 +1,92 @@
-// The on-screen keyboard. It types into the field that was used last.
+// The on-screen keyboard, and the choices that take its place in a scan by likelihood.
+// Keys type into the field that was used last.
 
 import { all, button, byId, isShown, make } from "./dom.js";
-import { beforeCursor, replace } from "./editor.js";
+import { beforeCursor, message, replace, showCursor, undo } from "./editor.js";
+import { opensSentence } from "./spacing.js";
 import { state, watch } from "./state.js";
+import { accept, onAnswer } from "./suggestions.js";
+import { isJustChosen } from "./typing.js";
 
-const LETTERS = [
-  "q w e r t y u i o p Delete",
-  "a s d f g h j k l ' Enter",
-  "Shift z x c v b n m , . ?",
-  "123 ← Space → Word",
-];
-const SYMBOLS = [
-  "1 2 3 4 5 6 7 8 9 0 Delete",
-  "@ # $ £ € % & + = / Enter",
-  "é ( ) \" : ; - _ , . !",
-  "abc ← Space → Word",
-];
 const LABELS = { "←": "Move left", "→": "Move right", 123: "123, numbers and symbols", abc: "abc, letters" };
 const FIELDS = "textarea, input:not([type=file])";
 
 const characters = new Intl.Segmenter();
-const keys = [];
-let layout = LETTERS;
+let built = null; // the name of the layout that the keyboard has
+let hasSymbols = false;
 let isShifted = false;
 let lastField = null;
+let latest = { rows: [], likely_keys: [] }; // the server's answer for the message
 
 export function startKeyboard() {
-  const board = byId("keyboard");
-  for (const [line, names] of LETTERS.entries()) {
-    const buttons = names.split(" ").map((_, place) => {
-      const name = () => layout[line].split(" ")[place];
-      const key = button("", () => type(name()));
-      keys.push({ key, name });
-      return key;
-    });
-    board.append(make("div", { "data-row": "" }, ...buttons));
+  for (const board of [byId("keyboard"), byId("choices")]) {
+    board.addEventListener("mousedown", (event) => event.preventDefault()); // keeps the cursor
   }
-  label();
-  board.addEventListener("mousedown", (event) => event.preventDefault()); // keeps the cursor
   addEventListener("focusin", ({ target }) => {
-    if (target.matches(FIELDS)) lastField = target;
+    if (!target.matches(FIELDS)) return;
+    lastField = target;
+    show();
   });
-  byId("message").addEventListener("input", shiftForSentence);
+  const shiftForSentence = () => {
+    isShifted = opensSentence(beforeCursor());
+    show();
+  };
+  message.addEventListener("input", shiftForSentence);
+  for (const name of ["open", "close"]) byId("write").addEventListener(name, () => queueMicrotask(show));
+  onAnswer((answer) => {
+    latest = answer;
+    byId("choices").replaceChildren(...answer.rows.map(rowOf));
+    show();
+  });
   shiftForSentence();
-  watch(() => {
-    board.hidden = !state.settings.keyboard;
-    byId("message").inputMode = board.hidden ? "text" : "none"; // or a tablet adds its own
+  watch(show);
+}
+
+const currentField = () => (lastField?.isConnected && isShown(lastField) ? lastField : all(FIELDS).find(isShown));
+
+function rowOf(choices) {
+  const buttons = choices.map((choice) => {
+    const element = button(choice.word ?? "", () => (choice.word ? accept(choice) : type(element.dataset.key)));
+    if (choice.word) element.classList.add("word");
+    else element.dataset.key = choice;
+    return element;
   });
+  return make("div", { "data-row": "" }, ...buttons);
 }
 
-function shiftForSentence() {
-  isShifted = /(^|[.!?]\s|\n)\s*$/.test(beforeCursor().slice(-20));
-  label();
-}
+function show() {
+  const { keyboard, scanning, scan_layout, dwell } = state.settings;
+  const isWriting = currentField() === message;
+  const isByLikelihood = scanning && isWriting && !hasSymbols && latest.rows.length > 0;
+  byId("choices").hidden = !isByLikelihood;
+  byId("keyboard").hidden = !keyboard || isByLikelihood;
+  message.inputMode = keyboard || isByLikelihood ? "none" : "text"; // or a tablet adds its own
 
-function label() {
-  for (const { key, name } of keys) {
-    const text = name();
-    key.textContent = text === "Word" ? "Delete word" : text.length === 1 && isShifted ? text.toUpperCase() : text;
-    key.classList.toggle("named", text.length > 1);
-    key.classList.toggle("wide", text === "Space");
-    key.ariaLabel = LABELS[text] ?? null;
-    key.ariaPressed = text === "Shift" ? isShifted : null;
-    key.toggleAttribute("data-repeats", !["Shift", "123", "abc", "Word"].includes(text));
+  const layout = hasSymbols ? "symbols" : scanning && scan_layout === "frequency" ? "frequency" : "qwerty";
+  if (layout !== built) byId("keyboard").replaceChildren(...state.keyboards[layout].map(rowOf));
+  built = layout;
+  for (const key of all("[data-key]")) {
+    const name = key.dataset.key;
+    key.textContent = name === "Word" ? "Delete word" : name.length === 1 && isShifted ? name.toUpperCase() : name;
+    key.classList.toggle("named", name.length > 1);
+    key.classList.toggle("wide", name === "Space");
+    key.classList.toggle("likely", dwell && isWriting && latest.likely_keys.includes(name === "Space" ? " " : name));
+    key.ariaLabel = LABELS[name] ?? null;
+    key.ariaPressed = name === "Shift" ? isShifted : null;
+    key.toggleAttribute("data-repeats", !["Shift", "123", "abc", "Word"].includes(name));
   }
 }
 
 function type(name) {
   if (name === "Shift") isShifted = !isShifted;
-  else if (name === "123" || name === "abc") layout = name === "abc" ? LETTERS : SYMBOLS;
+  else if (name === "123" || name === "abc") hasSymbols = name === "123";
   else {
-    const field = lastField?.isConnected && isShown(lastField) ? lastField : all(FIELDS).find(isShown);
+    const field = currentField();
     const text = isShifted && name.length === 1 ? name.toUpperCase() : name;
     isShifted = false;
     if (field && !field.readOnly) edit(field, text);
   }
-  label();
+  show();
 }
 
 function edit(field, name) {
@@ -85,6 +96,9 @@ function edit(field, name) {
   if (name === "←" || name === "→") {
     const cursor = name === "←" ? previous : end + (around.containing(end)?.segment.length ?? 0);
     field.setSelectionRange(cursor, cursor);
+    showCursor(field);
+  } else if (name === "Delete" && field === message && state.settings.scanning && isJustChosen()) {
+    undo(); // a mistimed press takes one more to put right
   } else if (name === "Delete" || name === "Word") {
     const wordStart = value.slice(0, start).trimEnd().search(/\S*$/);
     const from = start < end ? start : name === "Word" ? wordStart : previous;

@@ -1,26 +1,25 @@
 // The Listen tab.
 
 import { all, button, byId, make, onPress } from "./dom.js";
-import { openMicrophone, wavOf } from "./microphone.js";
 import { complain, tell } from "./notices.js";
-import { Phrasing } from "./phrasing.js";
+import { Listening } from "./phrasing.js";
 import { ask } from "./server.js";
-import { speak, speaker } from "./speech.js";
+import { speak } from "./speech.js";
 import { change, erasure, state, thisTab } from "./state.js";
 
 const MOST_PHRASES = 50; // on show, as each holds its sound
 
-let listening = null;
+const listening = new Listening(byId("listen-toggle"), byId("listen-level"), (wav) => addPhrase({ wav }));
 
 export function startListen() {
-  onPress("listen-toggle", () => (listening ? stop() : listen(() => state.settings.pause_seconds)));
+  onPress("listen-toggle", () => (listening.pause ? listening.stop() : listening.start(() => state.settings.pause_seconds)));
   const hold = byId("listen-hold");
   const isKey = (event) => event.key === " " || event.key === "Enter";
   const begin = () => {
-    if (!listening) listen(() => Infinity);
+    if (!listening.pause) listening.start(() => Infinity);
   };
   const release = () => {
-    if (listening?.phrasing.pause() === Infinity) stop();
+    if (listening.pause === Infinity) listening.stop();
   };
   hold.addEventListener("pointerdown", (event) => {
     hold.setPointerCapture(event.pointerId);
@@ -36,38 +35,10 @@ export function startListen() {
   for (const text of thisTab.recall("transcript", []).toReversed()) addPhrase({ text });
   onPress("clear-transcript", clear);
   erasure.addEventListener("erased", clear);
-  byId("listen").addEventListener("close", stop);
+  byId("listen").addEventListener("close", () => listening.stop());
   byId("listen").addEventListener("open", () => {
     if (state.has_extra && state.has_recogniser) ask("transcribe", new Blob()); // loads it early
   });
-}
-
-async function listen(pause) {
-  const phrasing = new Phrasing(pause, (blocks, rate) => addPhrase({ wav: wavOf(blocks, rate) }));
-  const turn = { phrasing };
-  listening = turn;
-  const hear = (block, rate) => {
-    if (!speaker.isSpeaking) phrasing.hear(block, rate);
-  };
-  try {
-    turn.microphone = await openMicrophone(byId("listen-level"), hear, stop);
-  } catch (error) {
-    if (listening === turn) listening = null;
-    throw error;
-  }
-  if (listening !== turn) return turn.microphone.close(); // stopped while it was opening
-  byId("listen-toggle").ariaPressed = true;
-  tell("Listening.");
-}
-
-function stop() {
-  if (!listening) return;
-  const { microphone, phrasing } = listening;
-  listening = null;
-  microphone?.close();
-  byId("listen-toggle").ariaPressed = false;
-  tell("The microphone is off.");
-  phrasing.end();
 }
 
 function clear() {

@@ -1,11 +1,19 @@
-// Reaching every button with one switch: first its row is chosen, and then the button.
+// Reaching every button with one switch or two: first its row is chosen, and then the button.
 
 import { PRESSABLE, all, byId, isShown, press } from "./dom.js";
+import { cue } from "./speech.js";
 import { setSetting, state, watch } from "./state.js";
+import { hold } from "./steady.js";
+import { update } from "./suggestions.js";
+import { isJustChosen } from "./typing.js";
 
 const STOP = "button.live"; // while it records, nothing else is scanned
+const REPEATS = ["Delete", "←", "→"]; // stay lit, so that another press does it again
 const PASSES = 2; // through a row, before going back to the rows
 const FIRST_LINGERS = 1.5; // there is no rhythm yet to catch it by
+const LONGEST_WAIT_MS = 2000; // for suggestions
+const SPOKEN = { ".": "full stop", ",": "comma", "?": "question mark", "'": "apostrophe" };
+const TYPING_MS = 3000; // since a letter
 const AIMED_MS = 1500; // since the pointer moved
 
 let pointer = null;
@@ -15,15 +23,20 @@ let row = null; // the chosen one, while its buttons are scanned
 let place = 0;
 let lit = null;
 let timer = null;
+let isOn = false;
+let letterAt = -Infinity; // when a letter was last typed
+let pressedAt = -Infinity;
+let round = 0; // goes up at each new start
 
 export function startScanning() {
+  let mode = null;
   watch(() => {
-    if (state.settings.scanning === Boolean(timer)) return;
-    if (state.settings.scanning) return start(null);
-    clearTimeout(timer);
-    timer = null;
-    light(null);
+    const { scanning, stepping } = state.settings;
+    if (mode === `${scanning} ${stepping}`) return;
+    [mode, isOn] = [`${scanning} ${stepping}`, scanning];
+    restart();
   });
+  addEventListener("rearranged", () => restart());
   addEventListener("keydown", onKey, { capture: true });
   addEventListener("keyup", onKey, { capture: true });
   addEventListener("pointermove", ({ screenX, screenY, timeStamp }) => {
@@ -31,7 +44,7 @@ export function startScanning() {
     if (position !== pointer) movedAt = timeStamp;
     pointer = position;
   });
-  for (const name of ["pointerdown", "mousedown", "click"]) addEventListener(name, onClick, { capture: true });
+  for (const name of ["pointerdown", "mousedown", "click", "contextmenu"]) addEventListener(name, onClick, { capture: true });
 }
 
 /** Many switches send a click, wherever the pointer happens to be. A helper aims theirs. */
@@ -39,22 +52,37 @@ function onClick(event) {
   if (!event.isTrusted) return;
   if (event.type === "pointerdown") {
     const isAimed = event.pointerType === "touch" || event.timeStamp - movedAt < AIMED_MS;
-    isSwitch = Boolean(timer) && !(isAimed && event.target.closest("button, label, input, textarea, select"));
-    if (isSwitch) choose();
+    isSwitch = isOn && !(isAimed && event.target.closest("button, label, input, textarea, select"));
+    if (isSwitch) onSwitch(event, event.button === 0);
   }
   if (!isSwitch) return;
   event.preventDefault();
   event.stopPropagation();
-  if (event.type === "click") isSwitch = false;
+  if (event.type === "click" || event.type === "contextmenu") isSwitch = false;
 }
 
 function onKey(event) {
-  if (!timer) return;
+  if (!isOn) return;
+  if (/^\S$/u.test(event.key)) letterAt = event.timeStamp;
   if (event.key === "Escape") setSetting("scanning", false);
-  if (event.key !== " " && event.key !== "Enter") return;
+  if ((event.key !== " " && event.key !== "Enter") || isHelperTyping(event)) return;
   event.preventDefault();
   event.stopPropagation();
-  if (event.type === "keydown" && !event.repeat) choose();
+  if (event.type === "keydown" && !event.repeat) onSwitch(event, event.key === " ");
+}
+
+/** Someone who has just typed a letter there, as the partner may, means a space by Space. */
+function isHelperTyping({ target, timeStamp }) {
+  return target.matches("input") && timeStamp - letterAt < TYPING_MS;
+}
+
+/** With two switches, the first moves on and the second chooses. */
+function onSwitch({ timeStamp }, isFirst) {
+  const isBounce = timeStamp - pressedAt < 1000 * state.settings.bounce_seconds;
+  if (isBounce || !lit) return;
+  pressedAt = timeStamp;
+  if (state.settings.stepping && isFirst && !all(STOP).length) advance();
+  else choose();
 }
 
 const within = (part) => (part.matches(PRESSABLE) ? [part] : all(PRESSABLE, part).filter(isShown));
@@ -62,26 +90,42 @@ const within = (part) => (part.matches(PRESSABLE) ? [part] : all(PRESSABLE, part
 /** In typing, suggestions come first and then the keyboard. The top of the page comes last. */
 function rows() {
   if (all(STOP).length) return all(STOP);
+  const [alone] = all("dialog[open], #expansions").filter(isShown); // so each of its buttons is a row
+  if (alone) return within(alone);
   const isTyping = !byId("write").hidden || document.activeElement.matches("input, textarea");
-  const order = ["#suggestions", isTyping && "#keyboard", "#panels", "header", "#keyboard"];
+  const order = ["[data-first]", "#suggestions", "#choices", isTyping && "#keyboard", "#panels", "header", "#keyboard"];
   const rank = (part) => order.findIndex((place) => place && part.closest(place));
   const targets = all(PRESSABLE).filter((each) => isShown(each) && each.id !== "message");
   const found = new Set(targets.map((each) => each.closest("[data-row]") ?? each));
   return [...found].sort((one, other) => rank(one) - rank(other));
 }
 
-function start(chosenRow) {
-  row = chosenRow;
-  place = 0;
-  show();
+/** From the top, once the suggestions have caught up. A `key` to repeat is lit first. */
+async function restart(key) {
+  round += 1;
+  const mine = round;
+  clearTimeout(timer);
+  light(null);
+  hold("scan", false);
+  if (!isOn) return;
+  await Promise.race([update()?.catch(() => {}), new Promise((resolve) => setTimeout(resolve, LONGEST_WAIT_MS))]);
+  if (mine !== round) return;
+  const again = key && all("[data-key]").find((each) => each.dataset.key === key && isShown(each));
+  [row, place] = [null, again ? -1 : 0];
+  show(again);
 }
 
-function show() {
+function show(part) {
+  const count = (row ? within(row) : rows()).length;
+  if (row && place >= PASSES * count) return restart();
+  if (!row && place >= count) place = 0;
+  const { stepping, scan_seconds } = state.settings;
+  if (!row && !place) hold("scan", false); // between rounds, what has been waiting can be shown
   const parts = row ? within(row) : rows();
-  if (row && place >= PASSES * parts.length) return start(null);
-  light(parts[place % parts.length]);
+  light(part || parts[place % parts.length]);
+  hold("scan", !stepping || Boolean(row || place));
   clearTimeout(timer);
-  timer = setTimeout(advance, 1000 * state.settings.scan_seconds * (place ? 1 : FIRST_LINGERS));
+  if (!stepping) timer = setTimeout(advance, 1000 * scan_seconds * (place > 0 ? 1 : FIRST_LINGERS));
 }
 
 function advance() {
@@ -91,11 +135,16 @@ function advance() {
 
 function choose() {
   if (all(STOP).length) light(all(STOP)[0]);
-  const targets = lit.isConnected ? within(lit) : [];
+  const targets = lit.isConnected && isShown(lit) ? within(lit) : [];
   // In a list, one late press must not delete the next thing.
-  if (targets.length > 1 || lit.matches("li")) return start(lit);
+  if (targets.length > 1 || (targets.length && lit.matches("li"))) {
+    [row, place] = [lit, 0];
+    return show();
+  }
+  const key = targets[0]?.dataset.key;
+  const repeats = REPEATS.includes(key) && !(key === "Delete" && isJustChosen());
   if (targets.length) press(targets[0], "scanning");
-  if (timer) start(null);
+  restart(repeats && key);
 }
 
 function light(part) {
@@ -103,4 +152,11 @@ function light(part) {
   lit = part;
   lit?.classList.add("scanned");
   lit?.scrollIntoView({ block: "nearest" });
+  if (lit && state.settings.cues && !all(`${STOP}, [data-listens][aria-pressed=true]`).length) cue(nameOf(lit));
+}
+
+/** A row is named by its first few buttons. */
+function nameOf(part) {
+  const label = (each) => each.ariaLabel ?? each.labels?.[0]?.textContent ?? each.textContent;
+  return within(part).slice(0, 3).map((each) => SPOKEN[label(each)] ?? label(each)).join(", ");
 }

@@ -14,7 +14,7 @@ export const localVoices = () => (window.speechSynthesis?.getVoices() ?? []).fil
 
 /** Resolves when the text has been said, or cut short by another. */
 export async function speak(text) {
-  const hushing = speaker.isSpeaking && hush();
+  const hushing = (speaker.isSpeaking || state.settings.cues) && hush();
   const turn = {};
   latest = turn;
   setSpeaking(true);
@@ -25,6 +25,15 @@ export async function speak(text) {
   } finally {
     if (latest === turn) setSpeaking(false);
   }
+}
+
+/** Names what a scan has lit: quietly and quickly, so that nobody takes it for the person's words. */
+export function cue(text) {
+  if (speaker.isSpeaking) return;
+  const voice = chosenVoice();
+  if (!voice) return ask("speak?is_cue=true", { text }).catch(() => {});
+  speechSynthesis.cancel();
+  speechSynthesis.speak(Object.assign(new SpeechSynthesisUtterance(text), { voice, volume: 0.35, rate: 1.4, pitch: 1.5 }));
 }
 
 function setSpeaking(value) {

@@ -3,11 +3,12 @@
 import { all, button, byId, counted, fill, make, onPress, row } from "./dom.js";
 import { sentence, tell } from "./notices.js";
 import { get } from "./server.js";
-import { change, refresh, state, watch } from "./state.js";
+import { change, refresh, setSetting, state, watch } from "./state.js";
 
 const POLL_MS = 500;
 const STEPS = {
   fetch: "Fetching and preparing the recogniser. This takes some minutes.",
+  large: "Fetching the large model.",
   words: "Learning your words.",
   voice: "Learning your voice.",
 };
@@ -19,6 +20,11 @@ let wasFetching = false;
 export function startTraining() {
   onPress("train", () => start("train"));
   onPress("cancel", () => change("training/cancel"));
+  for (const download of all(".fetch-large")) {
+    download.addEventListener("click", () => setSetting("large", true).then(() => state.has_large || start("fetch_large")));
+  }
+  onPress("decline-large", () => setSetting("large", false));
+  watch(showLarge);
   watch(showNeeds);
   watch(showModels);
   watch(() => {
@@ -28,8 +34,8 @@ export function startTraining() {
 }
 
 async function start(action) {
-  tell("");
-  wasFetching = action === "fetch";
+  tell(action === "fetch_large" ? "Fetching the large model. You can go on writing." : "");
+  wasFetching = action !== "train";
   await change(`training/${action}`);
   if (!state.training.step && !isFollowing) conclude();
 }
@@ -52,8 +58,9 @@ async function follow() {
 
 function conclude() {
   const { was_cancelled, done, problems } = state.training;
-  if (was_cancelled) tell(state.has_recogniser || !wasFetching ? "Cancelled." : "Cancelled. The next download goes on from here.");
+  if (was_cancelled) tell(wasFetching ? "Cancelled. The next download goes on from here." : "Cancelled.");
   else if (done.includes("fetch")) tell("The recogniser is ready.");
+  else if (done.includes("large")) tell("The large model is ready.");
   else if (done.length) tell(`Learnt your ${done.join(" and ")}.${problems.length ? " See the notes under Train." : ""}`);
   else tell(sentence(problems.at(-1) ?? "nothing was changed"));
 }
@@ -73,6 +80,18 @@ function showProgress({ step, fraction, seconds_left, problems }) {
 function roughly(seconds) {
   if (seconds > 90) return counted(Math.round(seconds / 60), "minute");
   return counted(10 * Math.ceil(seconds / 10 + 0.1), "second");
+}
+
+/** It is offered once, on the Write tab. After that it is in Settings. */
+function showLarge() {
+  const { has_large, writes_english, settings, training } = state;
+  byId("large-offer").hidden = !writes_english || settings.large !== null;
+  byId("large-switch").hidden = !has_large;
+  byId("large-download").hidden = has_large;
+  for (const download of all(".fetch-large")) {
+    download.disabled = Boolean(training.step);
+    download.textContent = has_large ? "Use it" : training.step === "large" ? "Downloading; Teach has Cancel" : "Download 270 MB";
+  }
 }
 
 function showNeeds() {

@@ -1,57 +1,82 @@
 // The Write tab.
 
-import { button, byId, fill, onPress } from "./dom.js";
-import { beforeCursor, message, replace, startEditor, undo } from "./editor.js";
+import { noteSaid, startConversation } from "./conversation.js";
+import { byId, onPress } from "./dom.js";
+import { clear, identity, message, redo, startEditor, undo } from "./editor.js";
 import { learnMessage, startLearning } from "./learning.js";
 import { complain, tell } from "./notices.js";
+import { startOffers } from "./offers.js";
+import { startPartner } from "./partner.js";
+import { noteRecent, savePhrase, startPhrases } from "./phrases.js";
 import { hush, speak, speaker } from "./speech.js";
-import { change, state, watch } from "./state.js";
+import { state, watch } from "./state.js";
 import { startSuggestions } from "./suggestions.js";
+import { startTyping } from "./typing.js";
 
-let phrasesShown = null;
+const ADDS_WORDS = "#suggestions, #offers, #expansions, #phrases, #choices .word";
 
 export function startWrite() {
-  startEditor();
-  startSuggestions();
-  startLearning();
+  for (const start of [startEditor, startTyping, startConversation, startSuggestions, startOffers, startPartner, startLearning]) start();
+  startPhrases((text) => {
+    noteSaid(text, text);
+    return speak(text);
+  });
   keepTypingInMessage();
   onPress("speak", () => (speaker.isSpeaking ? hush() : say()));
   onPress("undo", undo);
+  onPress("redo", redo);
   onPress("copy", copy);
   onPress("save-phrase", savePhrase);
-  onPress("new-message", startAgain);
+  onPress("new-message", () => {
+    clear();
+    message.focus();
+  });
+  onPress("show-more", () => showMore(byId("show-more").ariaExpanded !== "true"));
   message.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
     say();
   });
-  watch(showPhrases);
   watch(() => (byId("paused").hidden = state.settings.learning));
   speaker.addEventListener("change", () => (byId("speak").textContent = speaker.isSpeaking ? "Stop" : "Speak"));
-  message.addEventListener("input", () => tell(""));
+  message.addEventListener("input", () => {
+    tell("");
+    showMore(false);
+  });
+  // The second click of a double one would take whatever has come to be in the word's place.
+  addEventListener("click", (event) => {
+    if (event.detail > 1 && event.target.closest(ADDS_WORDS)) event.stopPropagation();
+  }, { capture: true });
   if (state.problem) setTimeout(complain, 0, state.problem);
 }
 
+/** On a low screen, the rest of the tab takes turns with the keyboard. */
+const showMore = (isShown) => (byId("show-more").ariaExpanded = isShown);
+
 /** A button keeps the focus only if it was reached by keyboard, and even then letters go to the message. */
 function keepTypingInMessage() {
+  const isFree = () => !byId("write").hidden && !byId("display").open;
+  addEventListener("mousedown", (event) => {
+    if (event.target.closest(ADDS_WORDS)) event.preventDefault(); // keeps the cursor
+  });
   addEventListener("click", (event) => {
     const pressed = event.target.closest("button");
-    if (!pressed || !event.detail || byId("write").hidden) return;
+    if (!pressed || !(event.detail || event.way) || !isFree() || pressed.closest("#keyboard, #choices")) return;
     if (event.pointerType === "touch") pressed.blur(); // the focus would bring up a tablet's keyboard
     else message.focus({ preventScroll: true });
   });
   addEventListener("keydown", (event) => {
     const isShortcut = event.metaKey || (event.ctrlKey && !event.altKey && event.key !== "v");
     const types = [...event.key].length === 1 || ["Backspace", "Dead", "Process"].includes(event.key);
-    const presses = event.key === " " && event.target.matches("button");
-    if (types && !isShortcut && !presses && !byId("write").hidden) message.focus({ preventScroll: true });
+    const isOwn = event.target.matches("input") || (event.key === " " && event.target.matches("button"));
+    if (types && !isShortcut && !isOwn && isFree()) message.focus({ preventScroll: true });
   });
 }
 
 function say() {
   if (!message.value.trim()) return tell("Write something first.");
   tell("");
-  learnMessage();
+  finish();
   return speak(message.value);
 }
 
@@ -64,29 +89,12 @@ async function copy() {
     message.select();
     complain("the browser would not copy it; it is selected, so press Ctrl+C or ⌘C");
   }
+  finish();
+}
+
+function finish() {
   learnMessage();
-}
-
-async function savePhrase() {
-  const text = message.value.slice(message.selectionStart, message.selectionEnd) || message.value;
-  if (!text.trim()) return tell("Write a phrase first.");
-  await change("phrases/save", { text });
-  tell("Phrase saved.");
-}
-
-function startAgain() {
-  if (message.value) replace(message, "", 0, message.value.length);
-  message.focus();
-}
-
-/** Only when they have changed, as a gaze or a scan may be on one. */
-function showPhrases() {
-  const phrases = state.phrases.join("\n");
-  if (phrases === phrasesShown) return;
-  phrasesShown = phrases;
-  fill(byId("phrases"), state.phrases.map((phrase) => button(phrase, (event) => {
-    const space = /\S$/.test(beforeCursor()) ? " " : "";
-    replace(message, `${space}${phrase} `, message.selectionStart, message.selectionEnd);
-    if (event.isTrusted && !event.detail) message.focus({ preventScroll: true }); // pressed by keyboard
-  })));
+  const { id, isPrivate } = identity();
+  noteSaid(message.value, id);
+  if (!isPrivate) noteRecent(message.value.trim()); // what is private should not stay on show
 }

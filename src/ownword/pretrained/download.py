@@ -7,10 +7,12 @@ import hashlib
 import logging
 import os
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
-from ownword.errors import OwnwordError, Template
+from ownword.errors import OwnwordError, Template, option
 from ownword.output import move, remove
+from ownword.pretrained.checkpoint import FILES
 
 Report = Callable[[float], None]  # the share of a file that is here
 
@@ -23,13 +25,21 @@ class DownloadError(OwnwordError):
     """A published model could not be fetched."""
 
 
-def download(
-    name: str, revision: str, files: list[str], folder: Path, report: Report | None = None
-) -> Path:
+@dataclass(frozen=True)
+class Release:
+    name: str
+    revision: str
+    size: str
+    option: str  # the one that names a folder with a copy
+    files: tuple[str, ...] = FILES
+
+
+def download(release: Release, folder: Path, report: Report | None = None) -> Path:
     """The folder that has the files: the client's cache if it has them all, or else this one."""
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import hf_hub_url, try_to_load_from_cache
 
+    name, revision, files = release.name, release.revision, release.files
     cached = [try_to_load_from_cache(name, file, revision=revision) for file in files]
     if all(isinstance(path, str) for path in cached):
         return Path(str(cached[0])).parent
@@ -45,7 +55,7 @@ def download(
         raise DownloadError(
             f"cannot download {name}: {cause}",
             "try again, which goes on from there",
-            Template("name a copy of it with {recogniser}"),
+            Template("name a copy of it with {}", option(release.option)),
         ) from error
     return folder
 

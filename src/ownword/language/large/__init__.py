@@ -1,0 +1,1 @@
+"""The large model: a published transformer, adapted to conversation."""

@@ -1,0 +1,80 @@
+"""A person's whole phrases: those that they saved, and those that they have said."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import regex
+
+from ownword.language.prediction.cursor import Cursor, Suggestion
+from ownword.language.prediction.initials import Slot
+from ownword.text.files import lines_of
+from ownword.text.words import GAP, WORD, fold, sentences_of, starts_sentence, words_of
+
+_FEWEST_LETTERS = 2  # typed of a saved phrase, for it to be offered
+_LOOKED_BACK = 1000  # characters
+_CLOSING = regex.compile(r"[\s.]+$")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Phrasebook:
+    saved: Mapping[str, str] = field(default_factory=dict)  # each with its short form, or ""
+    messages: Callable[[], str] = str  # the oldest first; read only when they are wanted
+    banned: Container[str] = ()  # folded words
+
+    def completions(self, text: str) -> Iterator[Suggestion]:
+        """The phrase whose short form ends the text, and the rest of those that it begins."""
+        cursor = Cursor.after(text)
+        for phrase in self.with_short_form(cursor.typed):
+            yield cursor.suggestion(phrase, 1.0)
+        before = cursor.before[-_LOOKED_BACK:]
+        words = list(WORD.finditer(before)) if self._saved else []
+        starts = [at for at, word in enumerate(words) if starts_sentence(before, word.start())]
+        for start in [*starts, len(words)][: len(starts) + starts_sentence(before, len(before))]:
+            begun = [*(Slot(word[0], is_whole=True) for word in words[start:]), Slot(cursor.typed)]
+            if sum(len(slot.letters) for slot in begun) < _FEWEST_LETTERS:
+                continue
+            for phrase, folded in self._saved.items():
+                if len(folded) >= len(begun) and all(map(Slot.fits, begun, folded)):
+                    rest = list(WORD.finditer(phrase))[len(begun) - 1].start() if begun[1:] else 0
+                    yield cursor.suggestion(phrase[rest:], 1.0)
+
+    def with_short_form(self, letters: str) -> list[str]:
+        letters = fold(letters.strip())
+        return [each for each in self._saved if letters and fold(self.saved[each]) == letters]
+
+    def fitting(self, slots: Sequence[Slot]) -> list[str]:
+        """Saved phrases first, and then what was said most often and most lately."""
+        initials = "".join(fold(slot.letters)[0] for slot in slots)
+        return [
+            phrase
+            for phrase in self._by_initials.get(initials, [])
+            if all(map(Slot.fits, slots, folded := words_of(fold(phrase))))
+            if not any(word in self.banned for word in folded)
+        ]
+
+    @cached_property
+    def _saved(self) -> dict[str, list[str]]:
+        folded = {phrase: words_of(fold(phrase)) for phrase in self.saved}
+        return {
+            phrase: words
+            for phrase, words in folded.items()
+            if not any(word in self.banned for word in words)
+        }
+
+    @cached_property
+    def _by_initials(self) -> dict[str, list[str]]:
+        said = Counter(
+            part for line in reversed(lines_of(self.messages())) for part in _parts(line)
+        )
+        index = defaultdict(list)
+        for phrase in (*self._saved, *(phrase for phrase, _ in said.most_common())):
+            index["".join(word[0] for word in words_of(fold(phrase)))].append(phrase)
+        return index
+
+
+def _parts(line: str) -> Iterable[str]:
+    """It and its sentences. One that has lost a word is not what the person said."""
+    parts = dict.fromkeys([line, *sentences_of(line)])
+    return (_CLOSING.sub("", part).strip() for part in parts if GAP not in part)

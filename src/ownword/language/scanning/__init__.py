@@ -1,0 +1,1 @@
+"""Writing with a switch: rows light up in turn, and then the choices in one row."""

@@ -1,0 +1,1 @@
+"""Published models that ownword adapts. Each is fetched, converted and cached once."""

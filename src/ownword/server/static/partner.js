@@ -1,0 +1,47 @@
+// For the person opposite: the message in large letters, and a call for their attention.
+
+import { byId, onPress } from "./dom.js";
+import { message } from "./editor.js";
+import { tell } from "./notices.js";
+import { speak } from "./speech.js";
+
+const NOTES = [880, 660, 880, 660], NOTE_SECONDS = 0.35; // hertz
+const START_MS = 300;
+
+let sound = null;
+
+export function startPartner() {
+  const [display, text] = [byId("display"), byId("displayed")];
+  const rearranged = () => display.dispatchEvent(new Event("rearranged", { bubbles: true }));
+  onPress("show-large", () => {
+    if (!message.value.trim()) return tell("Write something first.");
+    text.textContent = message.value;
+    text.style.setProperty("--letters", message.value.length);
+    text.style.setProperty("--longest", message.value.split(/\s+/).reduce((most, word) => Math.max(most, word.length), 1));
+    display.showModal();
+    rearranged();
+  });
+  onPress("flip-display", () => (byId("flip-display").ariaPressed = text.classList.toggle("flipped")));
+  onPress("close-display", () => display.close());
+  display.addEventListener("close", () => {
+    text.textContent = "";
+    rearranged();
+  });
+  onPress("call", call);
+}
+
+/** A browser is silent until a real click or key, which dwell is not. Then the computer speaks. */
+async function call() {
+  tell("Calling for attention.");
+  sound ??= new AudioContext();
+  await Promise.race([sound.resume(), new Promise((resolve) => setTimeout(resolve, START_MS))]);
+  if (sound.state !== "running") return speak("Excuse me!");
+  for (const [place, frequency] of NOTES.entries()) {
+    const start = sound.currentTime + place * NOTE_SECONDS;
+    const [note, volume] = [new OscillatorNode(sound, { frequency, type: "triangle" }), new GainNode(sound)];
+    volume.gain.setTargetAtTime(0, start, NOTE_SECONDS / 2);
+    note.connect(volume).connect(sound.destination);
+    note.start(start);
+    note.stop(start + 3 * NOTE_SECONDS);
+  }
+}
