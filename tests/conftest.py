@@ -20,6 +20,8 @@ if IS_PARALLEL:  # each worker has one core
     os.environ["OMP_NUM_THREADS"] = "1"
     torch.set_num_threads(1)
 
+pytest_plugins = ["browsing"]
+
 CELLS = ["rnn", "gru", "lstm"]
 COMMAND = [sys.executable, "-m", "ownword"]
 QUICK = {"epochs": 2, "hidden": 16, "seed": 1}

@@ -6,61 +6,23 @@ import zipfile
 
 import numpy as np
 import pytest
-from browsing import CHROMIUM, Gaze, button, launch, open_tab, violations
+from browsing import Gaze, Switch, button, chromium_only, open_tab, violations
 from conftest import run, sentences
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from serving import Server, fake_voice, has_ended, until, without
 from speech import save_wav, texts, whistled
 
 from ownword.audio.files import read_sound
-from ownword.audio.mel import RATE
 from ownword.profile.person import Person
-
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
 
 MARKUP = "<img src=x onerror=alert(1)> 😀"
 TABS = ["Write", "Listen", "Teach", "My data", "Settings"]
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    quiet = 0.002 * np.random.default_rng(0).standard_normal(2 * RATE)
-    sound = np.r_[quiet[: RATE // 2], whistled("red blue"), quiet]
-    with sync_playwright() as playwright:
-        yield launch(playwright, save_wav(tmp_path_factory.mktemp("heard") / "a.wav", sound))
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a server's page, and afterwards checks that it asked nothing of anywhere else."""
-    context = browser.new_context(viewport={"width": 1024, "height": 768})
-    asked, servers, crashes = [], [], []
-    context.on("request", lambda request: asked.append(request.url.removeprefix("blob:")))
-
-    def visit(server):
-        servers.append(server.url)
-        page = context.new_page()
-        page.on("pageerror", lambda error: error.name != "Error" and crashes.append(error))
-        page.goto(server.address)
-        gaze = Gaze(page)
-        until(lambda: gaze.value("!!document.querySelector('#suggestions button:enabled')"))
-        return page
-
-    yield visit
-    context.close()
-    assert all(url.startswith(tuple(servers)) for url in asked)
-    assert not crashes
 
 
 @pytest.fixture
 def server(tmp_path, parakeet):
     with Server("--recogniser", parakeet, env=fake_voice(tmp_path)) as server:
         yield server
-
-
-@pytest.fixture
-def said(tmp_path):
-    return lambda: (tmp_path / "said.txt").read_text("utf-8").splitlines()
 
 
 def test_write(server, visit, said):
@@ -165,9 +127,9 @@ def test_no_text_is_lost(server, visit):
     ]
     for pressed in [button(page, "Hello"), button(page, "Speak"), *others]:
         pressed.click(), page.keyboard.type(" a")
-    expect(message).to_have_value("Hello  a a a a")
+    expect(message).to_have_value("Hello a a a a")
     button(page, "Undo").focus(), page.keyboard.type("b c")
-    expect(message).to_have_value("Hello  a a a ab c")
+    expect(message).to_have_value("Hello a a a ab c")
 
 
 def test_the_page_follows_the_commands_and_its_settings(server, visit):
@@ -245,6 +207,7 @@ def test_safari_speaks_english_and_never_hangs(server, visit, said):
     expect(button(page, "Speak")).to_be_visible()
 
 
+@chromium_only
 @pytest.mark.real_time
 def test_dwell_alone_writes_speaks_rests_and_reaches_every_tab_after_a_restart(server, visit, said):
     server.page.patch(
@@ -272,26 +235,18 @@ def test_dwell_alone_writes_speaks_rests_and_reaches_every_tab_after_a_restart(s
     assert gaze.value("navigator.userActivation.hasBeenActive") is False
 
 
+@chromium_only
 @pytest.mark.real_time
 def test_one_switch_types_changes_tab_and_records(server, visit):
     page = visit(server)
     open_tab(page, "Settings")
-    page.clock.install()
-    page.clock.pause_at(page.evaluate("Date.now() / 1000 + 60"))
+    choose = Switch(page).choose
     page.get_by_role("switch", name="Scan").click()
-
-    def choose(target):
-        for lit in ("target.parentElement", "target"):
-            for _ in range(60):
-                if target.evaluate(f"target => {lit}.matches('.scanned')"):
-                    break
-                page.clock.run_for(1200)
-            page.keyboard.press("Space")
-
     choose(page.get_by_role("tab", name="Write"))
     choose(button(page, "W"))
     choose(button(page, "What"))
     expect(page.locator("#message")).to_have_value("What ")
+    expect(page.locator("#message")).to_be_focused()
     page.context.grant_permissions(["microphone"])
     choose(page.get_by_role("tab", name="Teach"))
     expect(page.locator("#prompt")).not_to_have_value("")
@@ -305,6 +260,7 @@ def test_one_switch_types_changes_tab_and_records(server, visit):
     expect(page.locator(".scanned")).to_have_count(0)
 
 
+@chromium_only
 @pytest.mark.real_time
 def test_listen(server, visit, said):
     page = visit(server)
@@ -337,6 +293,35 @@ def test_listen(server, visit, said):
     expect(page.locator("#transcript textarea").last).to_have_value("Red black.")
 
 
+@chromium_only
+@pytest.mark.real_time
+def test_listening_to_them_hears_one_phrase(server, visit):
+    page = visit(server)
+    page.context.grant_permissions(["microphone"])
+    button(page, "Listen to them").click()
+    expect(page.locator("#they-said")).to_have_text(re.compile("They said: .*blue"))
+    expect(button(page, "Listen to them")).to_have_attribute("aria-pressed", "false")
+    assert not Person("default").recordings.items()
+
+
+def test_a_gap_in_the_sound_does_not_make_the_room_a_voice(server, visit):
+    """A busy computer leaves blocks partly empty. Then no pause would end a phrase."""
+    phrases = visit(server).evaluate("""async () => {
+        const {Phrasing} = await import("/static/phrasing.js");
+        let phrases = 0;
+        const phrasing = new Phrasing(() => 0.8, () => phrases++);
+        const hear = (size, blocks, filled = 320) => {
+            const block = new Float32Array(320).map((_, at) => (at < filled) * size * (-1) ** at);
+            for (let count = 0; count < blocks; count++) phrasing.hear(block, 16000);
+        };
+        hear(0.002, 1, 2), hear(0.002, 25);
+        for (const _ of "ab") hear(0.2, 40), hear(0.002, 1, 2), hear(0, 3), hear(0.002, 120);
+        return phrases;
+    }""")
+    assert phrases == 2
+
+
+@chromium_only
 @pytest.mark.real_time
 def test_teach(server, visit, tmp_path):
     person = Person("default")

@@ -1,8 +1,9 @@
 """Teach the recurrent model to follow a conversation, and what the large model has written.
 
-    python recipes/english/distil.py DATA WORK [--epochs N]
+    python recipes/english/distil.py DATA WORK
 
-It starts from WORK/first.ownword and WORK/written.txt, and makes WORK/english.ownword.
+It starts from WORK/first.ownword and WORK/written.txt, and makes WORK/english.ownword. A pass
+that is done is not repeated.
 """
 
 import argparse
@@ -12,7 +13,7 @@ from pathlib import Path
 
 from cleaning import cleaned
 from conversations import Conversation, as_typed, excerpts, other_dialogues, turk_dialogues
-from mixing import MESSAGES, mixed
+from mixing import mixed, word_leanings
 from torch import Tensor, nn
 from train import read_sources
 
@@ -28,6 +29,13 @@ from ownword.training.run import Run
 from ownword.training.trainer import fit
 
 _GENERAL_SHARE = 0.35  # of the lines that the first model was trained on
+_BROAD = {
+    "rate": 0.004,
+    "embedding_share": 1.0,
+    "largest_batch": 128,
+    "dropout": Dropout(0.05, 0, 0.05),
+}
+_NARROW = {"rate": 0.0015, "embedding_share": 0.05}
 _IN_ORDER = ("selfdialogue", "chitchat")  # sources whose lines follow one another
 
 
@@ -44,16 +52,24 @@ class Following(FineTuning):
         self.softmax.register_forward_pre_hook(ends_for_turns)
 
 
-def public_text(data: Path, model: LanguageModel) -> tuple[list[str], list[str]]:
-    """Lines of many kinds, and then a few of the everyday ones that matter most."""
-    rng = random.Random(1)
+def general_text(data: Path, model: LanguageModel, seed: int) -> list[str]:
+    """Lines of many kinds, and runs of conversation."""
+    rng = random.Random(seed)
     sources = cleaned(read_sources(data), rng)
     dialogues = [sources[name] for name in _IN_ORDER]
     dialogues += other_dialogues(data, "topical_chat") + other_dialogues(data, "synthetic_persona")
-    general = [line for line in mixed(sources, rng) if rng.random() < _GENERAL_SHARE]
-    general += joined(excerpts(dialogues, longest=30), model)
-    everyday = turk_dialogues(data, "train") + [[line] for line in sources[MESSAGES]]
-    return general, joined(everyday * 3, model)
+    lines = [line for line in mixed(sources, rng) if rng.random() < _GENERAL_SHARE]
+    return lines + joined(excerpts(dialogues, longest=30), model)
+
+
+def most_alike(lines: list[str], examples: list[str], count: int) -> list[str]:
+    leanings = word_leanings(fold(as_lines(examples)), fold(as_lines(lines)))
+
+    def likeness(line: str) -> float:
+        words = words_of(fold(line))
+        return sum(map(leanings.__getitem__, words)) / (len(words) + 2)
+
+    return sorted(lines, key=likeness)[-count:]
 
 
 def written_text(path: Path, model: LanguageModel) -> list[str]:
@@ -87,35 +103,23 @@ def tuned(model: LanguageModel, lines: list[str], valid: str, **settings) -> Lan
     return fit(Run(Options, seed=1), lambda _: Following(model, data))
 
 
-def broadened(model: LanguageModel, lines: list[str], valid: str) -> LanguageModel:
-    dropout = Dropout(inputs=0.05, outputs=0.05)
-    settings = {"rate": 0.004, "embedding_share": 1.0, "largest_batch": 128, "dropout": dropout}
-    return tuned(model, lines, valid, **settings)
-
-
-def leaning(
-    model: LanguageModel, everyday: list[str], others: list[str], valid: str
-) -> LanguageModel:
-    lines = everyday + random.Random(1).sample(others, 20_000)
-    model = tuned(model, lines, valid, rate=0.001, embedding_share=0.05)
-    training = model.training and replace(model.training, validation=model.evaluate(text=valid))
-    return replace(model, training=training)
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--epochs", type=int, default=2)
-    arguments = parser.parse_args()
-    data, work = arguments.data, arguments.work
-    first, valid = LanguageModel.load(work / "first.ownword"), read_text(data / "aac/dev.txt")
-    if not (work / "public.txt").exists():
-        for name, lines in zip(("public", "everyday"), public_text(data, first), strict=True):
-            (work / f"{name}.txt").write_text(as_lines(lines), encoding="utf-8")
-    public, everyday = (
-        (work / f"{name}.txt").read_text("utf-8").split("\n")[:-1]
-        for name in ("public", "everyday")
-    )
-    if not (broad := work / "broad.ownword").exists():
-        broadened(first, public + everyday, valid).save(broad)
+    data, work = vars(parser.parse_args()).values()
+    model, valid = LanguageModel.load(work / "first.ownword"), read_text(data / "aac/dev.txt")
+    alone = [[line] for line in lines_of(read_text(data / "aac/train.txt"))]
+    everyday = joined((turk_dialogues(data, "train") + alone) * 3, model)
+    wanted = everyday + joined(alone * 3, model) + written_text(work / "written.txt", model) * 2
+
+    for seed, extra in enumerate([everyday, wanted * 2], start=1):
+        if not (path := work / f"pass-{seed}.ownword").exists():
+            tuned(model, general_text(data, model, seed) + extra, valid, **_BROAD).save(path)
+        model = LanguageModel.load(path)
+
+    general = random.Random(1).sample(general_text(data, model, seed=1), 400_000)
+    lines = wanted + most_alike(general, wanted, 20_000) + general[:20_000]
+    model = tuned(model, lines, valid, **_NARROW)
+    training = model.training and replace(model.training, validation=model.evaluate(text=valid))
+    replace(model, training=training).save(work / "english.ownword", force=True)

@@ -28,7 +28,7 @@ _INNER_PUNCTUATION = regex.compile(r"[^\w\s'].*\w")
 def mixed(sources: Sources, rng: random.Random) -> Iterator[str]:
     everything = "\n".join(line for lines in sources.values() for line in lines)
     casing = Casing(count_forms(everything))
-    leaning = _leaning(fold("\n".join(sources[MESSAGES])), fold(everything))
+    leaning = word_leanings(fold("\n".join(sources[MESSAGES])), fold(everything))
     sentences = Counter(map(_bare, regex.split(r"[.!?]\s|\n", everything)))
     for name, lines in sources.items():
         for line in lines:
@@ -47,7 +47,7 @@ def mixed(sources: Sources, rng: random.Random) -> Iterator[str]:
                     yield line
 
 
-def _leaning(messages: str, everything: str) -> dict[str, float]:
+def word_leanings(messages: str, everything: str) -> dict[str, float]:
     """For each word, the log of how much likelier everyday messages make it."""
     own, general = Counter(words_of(messages)), Counter(words_of(everything))
     scale = general.total() / own.total()

@@ -115,8 +115,9 @@ class Session:
     def replies(self, after: str, k: int = 3) -> list[str]:
         """Short replies that are unlike: a yes, a no and something else, where those are apt."""
         with self._lock:
-            turns, count = turns_of(after), _checked(k)
-            return search.replies(self._current_reader(), turns, count) if turns else []
+            turns, count, reader = turns_of(after), _checked(k), self._current_reader()
+            is_heard = turns and (reader.large or reader.network.opening(turns))
+            return search.replies(reader, turns, count) if is_heard else []
 
     def is_ready(self, text: str, after: str | None = None) -> bool:
         """Whether suggestions for this text would come at once, with no word to read first."""

@@ -13,6 +13,7 @@ import { state, watch } from "./state.js";
 import { startSuggestions } from "./suggestions.js";
 import { startTyping } from "./typing.js";
 
+const DOUBLE_MS = 500, DOUBLE_PIXELS = 10;
 const ADDS_WORDS = "#suggestions, #offers, #expansions, #phrases, #choices .word";
 
 export function startWrite() {
@@ -43,11 +44,19 @@ export function startWrite() {
     tell("");
     showMore(false);
   });
-  // The second click of a double one would take whatever has come to be in the word's place.
-  addEventListener("click", (event) => {
-    if (event.detail > 1 && event.target.closest(ADDS_WORDS)) event.stopPropagation();
-  }, { capture: true });
+  ignoreSecondClicks();
   if (state.problem) setTimeout(complain, 0, state.problem);
+}
+
+/** The second of a double click would take whatever has come to be in the word's place. */
+function ignoreSecondClicks() {
+  let first = null;
+  message.addEventListener("input", ({ isTrusted }) => (first = isTrusted ? null : first));
+  addEventListener("click", (event) => {
+    const isSecond = first && event.timeStamp - first.timeStamp < DOUBLE_MS && Math.hypot(event.x - first.x, event.y - first.y) < DOUBLE_PIXELS;
+    if (isSecond) event.stopPropagation();
+    else first = event.detail && event.target.closest(ADDS_WORDS) ? event : null;
+  }, { capture: true });
 }
 
 /** On a low screen, the rest of the tab takes turns with the keyboard. */
