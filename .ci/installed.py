@@ -21,6 +21,7 @@ with tempfile.TemporaryDirectory() as folder:
     )
     assert Path(folder, "site/ownword/py.typed").exists()
     assert Path(folder, "site/ownword/server/static/index.html").exists()
+    assert Path(folder, "site/ownword/language/large/adapters.ownword").exists()
     for name in ("ordinary.ogg", "ordinary.tsv", "phrases.txt"):
         assert Path(folder, "site/ownword/voice", name).exists()
     assert Path(folder).name in python("-c", "import ownword; print(ownword.__file__)")

@@ -22,45 +22,51 @@ WRITERS = ["chat_a", "chat_b", "chat_c", "pepys_1660", "stewart_letters"]
 
 def keys(args):
     model = ownword.load()
-    trigram = _trigrams(args.data).suggester(_lines(args.data / "aac/train.txt"))
+    trigram = trigrams(args.data).suggester(lines_in(args.data / "aac/train.txt"))
     for name in ("aac/test.txt", "enron_mobile/simple.txt"):
-        lines = _lines(args.data / name)
+        lines = lines_in(args.data / name)
         yield {
             "Text": name,
-            "Trigram": _saved(trigram, lines),
-            "ownword": _saved(model.suggest, lines),
-            "Trigram, 5% key errors": _saved(trigram, lines, 0.05),
-            "ownword, 5% key errors": _saved(model.suggest, lines, 0.05),
+            "Trigram": saved(trigram, lines),
+            "ownword": saved(model.suggest, lines),
+            "Trigram, 5% key errors": saved(trigram, lines, 0.05),
+            "ownword, 5% key errors": saved(model.suggest, lines, 0.05),
         }
 
 
 def writers(args):
-    messages = _lines(args.data / "aac/test.txt")
+    messages = lines_in(args.data / "aac/test.txt")
     for name in WRITERS:
-        earlier, later = _split(args.data, name)
-        text, path = args.folder / f"{name}.txt", args.folder / f"{name}.ownword"
-        text.write_text("\n".join(earlier), encoding="utf-8")
-        seconds, _ = command("personalize", text, "-o", path, "--seed", 1, "--force")
+        earlier, later = split(args.data, name)
+        seconds, path = personalised(args, name)
         model = ownword.load(path)
         yield {
             "Writer": name,
             "Words": f"{model.personal.words:,}",
             "Seconds": f"{seconds:.0f}",
-            "Trigram": _saved(_trigrams(args.data).suggester(earlier), later),
-            "ownword": _saved(model.suggest, later),
-            "aac/test.txt afterwards": _saved(model.suggest, messages),
+            "Trigram": saved(trigrams(args.data).suggester(earlier), later),
+            "ownword": saved(model.suggest, later),
+            "aac/test.txt afterwards": saved(model.suggest, messages),
         }
 
 
+def personalised(args, writer):
+    text, path = args.folder / f"{writer}.txt", args.folder / f"{writer}.ownword"
+    text.write_text("\n".join(split(args.data, writer)[0]), encoding="utf-8")
+    return command("personalize", text, "-o", path, "--seed", 1, "--force")[0], path
+
+
 def latency(args):
-    model, lines = ownword.load(), _lines(args.data / "enron_mobile/simple.txt")[:300]
-    long_text = " ".join(" ".join(_lines(args.data / "writers/chat_a.txt")).split()[:10_000]) + " "
+    model, lines = ownword.load(), lines_in(args.data / "enron_mobile/simple.txt")[:300]
+    long_text = (
+        " ".join(" ".join(lines_in(args.data / "writers/chat_a.txt")).split()[:10_000]) + " "
+    )
     session = model.session()
     predictors = {
         "ownword": model.suggest,
         "ownword, after 10,000 words": lambda typed: session.suggest(long_text + typed),
         "The same search and weights in eager PyTorch": _in_pytorch(model).suggest,
-        "Trigram": _trigrams(args.data).suggester(_lines(args.data / "aac/train.txt")),
+        "Trigram": trigrams(args.data).suggester(lines_in(args.data / "aac/train.txt")),
     }
     if (personal := args.folder / "pepys_1660.ownword").exists():
         predictors["ownword, personalised"] = ownword.load(personal).suggest
@@ -70,37 +76,37 @@ def latency(args):
 
 
 def first_answer(args):
-    for name in ("suggest", "generate"):
-        yield {"Command": name, **from_cold(name, "I want to g")}
+    for arguments in (["suggest"], ["generate"], ["suggest", "--large"]):
+        yield {"Command": " ".join(arguments), **from_cold(*arguments, "I want to g")}
 
 
 def grammar(args):
     model, shares = ownword.load(), []
     for path in sorted(args.data.glob("blimp/*")):
         if "subject_verb" in path.name or "distractor" in path.name:
-            pairs = [json.loads(line) for line in _lines(path)]
+            pairs = [json.loads(line) for line in lines_in(path)]
             good, bad = ([pair[f"sentence_{kind}"] for pair in pairs] for kind in ("good", "bad"))
             shares.append(np.mean(np.greater(model.score(good), model.score(bad))))
             yield {"Pairs": path.stem, "Right": f"{shares[-1]:.1%}"}
     yield {"Pairs": "All six", "Right": f"{np.mean(shares):.1%}"}
 
 
-def _lines(path):
+def lines_in(path):
     return [line.strip() for line in lines_of(gather(path, None)) if line.strip()]
 
 
-def _split(data, writer):
-    lines = _lines(data / f"writers/{writer}.txt")
+def split(data, writer):
+    lines = lines_in(data / f"writers/{writer}.txt")
     return lines[: len(lines) * 4 // 5], lines[len(lines) * 4 // 5 :]
 
 
 @cache
-def _trigrams(data):
-    people = [_lines(data / "aac/train.txt"), *(_split(data, name)[0] for name in WRITERS)]
-    return Trigrams(_lines(data / "base"), people)
+def trigrams(data):
+    people = [lines_in(data / "aac/train.txt"), *(split(data, name)[0] for name in WRITERS)]
+    return Trigrams(lines_in(data / "base"), people)
 
 
-def _saved(suggest, lines, key_errors=0):
+def saved(suggest, lines, key_errors=0):
     return f"{count_keystrokes(suggest, lines, key_errors).savings:.1f}"
 
 

@@ -13,6 +13,7 @@ import tempfile
 from pathlib import Path
 
 import agreement
+import conversation
 import inference
 import interfaces
 import prediction
@@ -26,6 +27,11 @@ BENCHMARKS = {
     "keys": prediction.keys,
     "writers": prediction.writers,
     "latency": prediction.latency,
+    "large-keys": conversation.large_keys,
+    "large-writers": conversation.large_writers,
+    "large-latency": conversation.large_latency,
+    "initials": conversation.initials,
+    "scanning": conversation.scanning,
     "first": prediction.first_answer,
     "grammar": prediction.grammar,
     "agreement": agreement.agreement,

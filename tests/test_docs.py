@@ -17,25 +17,30 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 SETTING_UP = "python3 -m venv"  # .ci/run does that
 
 
-def blocks(language, page, *, of_speech=False):
+def blocks(language, page, *, with_downloads=False):
     found = re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
-    return [block for block in found if bool(re.search("transcribe|enroll", block)) == of_speech]
+    return [
+        block
+        for block in found
+        if bool(re.search("transcribe|enroll|--large|large=True", block)) == with_downloads
+    ]
 
 
-def pages_with_examples(*, of_speech):
+def pages_with_examples(*, with_downloads):
     pages = [
         p
         for p in PAGES
-        if blocks("sh", p, of_speech=of_speech) + blocks("python", p, of_speech=of_speech)
+        if blocks("sh", p, with_downloads=with_downloads)
+        + blocks("python", p, with_downloads=with_downloads)
     ]
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
-def run_examples(page, *, of_speech):
+def run_examples(page, *, with_downloads):
     """In order, with only the files of a fresh clone. A server gets any free port."""
     for folder in ("examples", "src"):
         Path(folder).symlink_to(ROOT / folder)
-    script = "".join(blocks("sh", page, of_speech=of_speech))
+    script = "".join(blocks("sh", page, with_downloads=with_downloads))
     with ExitStack() as servers:
         address = "localhost:8765"
         for line in (line for line in script.splitlines() if not line.startswith(SETTING_UP)):
@@ -44,7 +49,7 @@ def run_examples(page, *, of_speech):
                 address = f"localhost:{servers.enter_context(Server(*arguments[1:])).port}"
             else:
                 run_command(program, arguments)
-        for code in blocks("python", page, of_speech=of_speech):
+        for code in blocks("python", page, with_downloads=with_downloads):
             exec(code.replace("minutes=1", "minutes=0.01").replace("localhost:8765", address), {})
 
 
@@ -60,10 +65,10 @@ def run_command(program, arguments):
     assert result.returncode == 0, (command, result.stderr)
 
 
-@pages_with_examples(of_speech=False)
+@pages_with_examples(with_downloads=False)
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    run_examples(page, of_speech=False)
+    run_examples(page, with_downloads=False)
 
 
 def test_the_page_of_commands_is_the_parsers():

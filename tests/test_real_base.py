@@ -93,10 +93,10 @@ def test_enrolment_helps_an_accent_and_harms_no_other_speech(published, ordinary
     assert voice.evaluate(ordinary).wer < published.evaluate(ordinary).wer + 3
 
 
-@pages_with_examples(of_speech=True)
+@pages_with_examples(with_downloads=True)
 def test_the_manuals_examples_run(published, page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    run_examples(page, of_speech=True)
+    run_examples(page, with_downloads=True)
 
 
 def test_the_phrases_have_every_english_sound():

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 # the cost of a pasted text, and the answer depends on the text alone, not on how it was typed.
 _STRIDE, _LEAD_IN = 1024, 128
 _MOST_STATES, _MOST_PLACES = 1024, 16
+_ECHO, _ECHO_POWER = 0.003, 0.7
 _LAST_RUN = regex.compile(r"(?:[ ]?[^ \n]+|\n)", regex.REVERSE)
 _OPENERS = regex.compile(r"(?<!\S)[\"'\p{Pi}\p{Ps}]+$")
 
@@ -58,7 +59,10 @@ class ContextReader:
         lexicon, contexts = self.lexicon, [self._tidied(self._window(text)) for text in texts]
         turns = tuple(self._proper(turn) for turn in turns)
         readings = self._readings([self.network.opening(turns) + each.text for each in contexts])
-        forecasts = [[self._forecast(*each)] for each in zip(contexts, readings, strict=True)]
+        said = {word for turn in turns for word in lexicon.ids_in(turn) if word >= 0}
+        forecasts = [
+            [self._forecast(*each, list(said))] for each in zip(contexts, readings, strict=True)
+        ]
         if self.large:
             rows = self.large.next_tokens(["\n".join([*turns, each.text]) for each in contexts])
             for context, row, own in zip(contexts, rows, forecasts, strict=True):
@@ -114,9 +118,12 @@ class ContextReader:
             _remember(self._states, text[:end], state, _MOST_STATES)
         return state
 
-    def _forecast(self, context: _Context, reading: Reading) -> Forecast:
+    def _forecast(self, context: _Context, reading: Reading, said: list[int]) -> Forecast:
+        """Words that were just `said` are apt to come again, the more so where they fit."""
         spellings = self.lexicon.spellings[context.place]
         words = reading.next_token.take(spellings.first_tokens) * spellings.first_shares
+        if said:
+            words[said] += _ECHO * (words[said] / self.lexicon.frequencies[said]) ** _ECHO_POWER
         return self.network.endings.forecast(words, reading.next_token)
 
     def _large_tokens_at(self, place: Place) -> Indices:

@@ -22,7 +22,7 @@ from ownword.runtime.stepper import Floats, Indices
 from ownword.text.tokenizers import END
 from ownword.text.words import fold
 
-_LARGE_SHARE = 0.7  # of the mixture
+_LARGE_SHARE = 0.75  # of the mixture
 _SURE = 0.9  # a word with this share of its branch needs no more steps
 _SPARE = 16  # words kept beyond those asked for, as further steps reorder them
 _WORTH_MENDING = 1e-3  # the least probability of a correction
@@ -96,10 +96,12 @@ class NextWord:
     def beginning(self, letters: str, count: int) -> list[tuple[str, float]]:
         """The likeliest words that begin so, each with its chance among all words. It is quick."""
         lexicon, forms = self._lexicon, self._lexicon.letters.beginning(letters)
-        best = forms[_largest(self._blend.take(forms), count)].tolist()
+        chances = self._blend.take(forms)
+        if len(letters) < 2:  # a floor takes no account of the context, so would bring in nonsense
+            chances -= np.float32(self._floor_weight) * lexicon.floors.take(forms)
         return [
-            (lexicon.written(lexicon.forms[form], self._place), self._blend.item(form))
-            for form in best
+            (lexicon.written(lexicon.forms[forms[at]], self._place), max(chances.item(at), 0))
+            for at in _largest(chances, count).tolist()
         ]
 
     def next_letters(self, typed: str, without: Collection[str]) -> dict[str, float]:

@@ -22,10 +22,10 @@ KEYBOARDS: dict[str, Rows] = {
             123 ← Space → Word""",
         # By how often each is pressed when words are suggested, so first letters count for most.
         "frequency": """
-            t s w c b d n v x Word Shift
-            a e h m f u k q ' ← →
-            o l i Delete y j z , . ? Enter
-            p r g Space 123""",
+            a t i e l p g k x q Word
+            o s r m d u v ' z Enter
+            h w n b y j ? ← →
+            c Delete f Space . 123 Shift ,""",
         "symbols": """
             1 2 3 4 5 6 7 8 9 0 Delete
             @ # $ £ € % & + = / Enter
@@ -38,7 +38,7 @@ _LAST_ROW: list[Choice] = [".", "?", ",", "Shift", "123"]
 _DELETE = 0.015  # the chance that it is wanted
 _GRID_ROWS = 5
 # For each: the most words, the least chance of one, and how many choices may have a row each.
-_BY_LIKELIHOOD = {"likelihood": (8, 0.03, range(4)), "best_first": (8, 0.015, [10])}
+_BY_LIKELIHOOD = {"likelihood": (12, 0.02, range(5)), "best_first": (12, 0.004, [16])}
 
 
 def arranged(
