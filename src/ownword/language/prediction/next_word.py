@@ -22,7 +22,7 @@ from ownword.runtime.stepper import Floats, Indices
 from ownword.text.tokenizers import END
 from ownword.text.words import fold
 
-_LARGE_SHARE = 0.75  # of the mixture
+_LARGE_SHARE = 0.7  # of the mixture
 _SURE = 0.9  # a word with this share of its branch needs no more steps
 _SPARE = 16  # words kept beyond those asked for, as further steps reorder them
 _WORTH_MENDING = 1e-3  # the least probability of a correction
