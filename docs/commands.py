@@ -18,7 +18,7 @@ line, with other scripts escaped. A mistake gives one line and exit status 2, an
 """
 _PAGES = {
     "page.md": "serve",
-    "suggesting.md": "suggest",
+    "suggesting.md": "suggest expand",
     "personal.md": "personalize learn forget",
     "transcribing.md": "transcribe",
     "enrolling.md": "phrases enroll",

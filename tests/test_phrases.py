@@ -82,6 +82,24 @@ def test_what_cannot_be_expanded_is_refused(english, initials, cause):
         english.expand(initials)
 
 
+@pytest.mark.parametrize("number", [".5", "1-2", "-5", "50%", "£20", "½", "2.5", "120/80"])
+def test_a_number_keeps_its_marks(number):
+    model = ownword.load(profile="p")
+    Person("p").phrases.save([f"Give me {number} now", "Give me 5 now"])
+    for initials in (f"g m {number} n", f"gm{number}n"):
+        assert {each.split()[2] for each in model.expand(initials)} == {number}
+    assert f"Give me {number} now" not in model.expand("g m 5 n")
+    assert [each.word for each in model.session().phrases("Give me ")][:2] == [
+        f"{number} now",
+        "5 now",
+    ]
+    assert model.session().replacements(f"Give me {number} now", 2) == []
+
+
+def test_no_suggestion_splits_a_number(english):
+    assert not [word for word in english.suggest("It is 7:", 100) if word[0].isdigit()]
+
+
 def test_one_word_of_a_near_miss_is_replaced(english):
     session = english.session()
     others = session.replacements("Zorblat, I want to go to Boston!", 6)

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from browsing import Gaze, Switch, button, chromium_only, open_tab, violations
+from conftest import run
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from playwright.sync_api import expect
@@ -59,6 +60,8 @@ def test_the_partners_words_give_replies_and_are_kept_nowhere(server, visit, sai
     assert asked.value.post_data_json["after"] == f"Do you want some tea, Zorblat?\n{reply}"
     until(said), button(page, f"Say again: {reply}").click()
     until(lambda: len(said()) == 2)
+    run("forget", reply.split()[0], "--profile", "default")
+    expect(button(page, f"Say again: {reply}")).to_be_hidden()
     assert b"Zorblat" not in stored(home)
     assert "Zorblat" not in page.evaluate(
         "JSON.stringify([{...localStorage}, {...sessionStorage}])"
@@ -109,11 +112,15 @@ def test_spaces_and_apostrophes(server, visit):
         ("my pil", "pills", "?", "my pills? "),
         ("my moth", "mother", "'s", "my mother's"),
         ("I don", "don't", "'t", "I don't"),
-        ("Wel", "Well", "...", "Well... "),
+        ("Wel", "Well", "...", "Well..."),
         ("Wha", "What", "?!", "What?! "),
         ("Ye", "Yes", ", ok", "Yes, ok"),
         ("I tak", "take", ".5 ml", "I take .5 ml"),
         ("I tak", "take", "2.5 at 7:30", "I take 2.5 at 7:30"),
+        ("my pai", "pain", ". 5 mg", "my pain. 5 mg"),
+        ("my pai", "pain", ".Ok . dose: .5 ml, .5 IM now", "my pain. Ok. dose: .5 ml, .5 IM now"),
+        ("Ye", "Yes", ",.5", "Yes, .5"),
+        ("I sai", "said", "'no'", "I said 'no'"),
         ("Hi 😀", "I", "", "Hi 😀 I "),
         ("Ye", "Yes", "im sure i dont its well ", "Yes I'm sure I don't its well "),
     ]:
@@ -139,7 +146,7 @@ def test_the_rule_for_spaces_holds_for_any_keys_and_choices(server, visit):
     def holds(made):
         text = page.evaluate(PLAY, made)
         assert text.replace(" ", "") == "".join(made).replace(" ", "")  # only spaces change
-        assert not re.search(r"  | [,.?!]|[,?!😀]\w", text)
+        assert not re.search(r"  | [,?!]| \.+ |[,?!😀]\w", text)
         assert len(re.findall(r"(?<!\S)water(?!\w)", text)) == made.count("water")
 
     holds()
@@ -223,6 +230,21 @@ def test_two_switches_a_bounce_filter_and_cues(server, visit, said):
     page.evaluate("import('/static/state.js').then((it) => it.setSetting('bounce_seconds', 5))")
     page.wait_for_timeout(100), switch.press("Enter"), switch.press("Enter")
     expect(page.locator("#message")).to_have_value("W")
+
+
+def test_the_partner_neither_presses_the_switch_nor_ends_the_scan(server, visit):
+    change(server, scanning=True, stepping=True, scan_layout="likelihood")
+    page = visit(server)
+    switch = Switch(page)
+    page.get_by_label("What they said").press_sequentially("Do you want tea?")
+    page.clock.run_for(10_000), page.keyboard.press("Enter")
+    expect(page.locator("#they-said")).to_contain_text("Do you want tea?")
+    expect(page.locator("#offers")).to_have_class(re.compile("scanned"))
+    switch.press("Enter"), switch.press("Enter")
+    expect(page.locator("#message")).not_to_have_value("")
+    page.evaluate("document.getElementById('show-large').click()"), page.keyboard.press("Escape")
+    expect(page.locator("#display")).to_be_hidden()
+    expect(page.locator("#choices .scanned")).to_have_count(1)
 
 
 def test_nothing_changes_under_a_scan(server, visit):

@@ -159,6 +159,12 @@ class Profile:
         with self._explained():
             return self._column("SELECT text FROM messages WHERE NOT is_deleted ORDER BY id")
 
+    def latest(self, count: int) -> list[str]:
+        """Of the different messages that were written on the page, the newest first."""
+        query = "SELECT text FROM messages WHERE draft IS NOT NULL AND NOT is_deleted"
+        with self._explained():
+            return self._column(f"{query} GROUP BY text ORDER BY max(id) DESC LIMIT {count:d}")
+
     def revision(self) -> tuple[int, int]:
         """Differs after any change, whoever made it."""
         with self._explained():

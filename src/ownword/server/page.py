@@ -10,6 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 import ownword
 from ownword.language.scanning.layouts import KEYBOARDS, ScanLayout
+from ownword.profile.phrases import LONGEST_PHRASE
+from ownword.profile.store import Profile
 from ownword.profile.takes import Take, add_take
 from ownword.profile.versions import KINDS
 from ownword.server import personal_data
@@ -17,8 +19,11 @@ from ownword.server.api import TextBody
 from ownword.server.services import Served
 from ownword.server.training import Status
 from ownword.text.authorship import Authorship, Learnt, Unclear
+from ownword.text.words import GAP, without_words
 
 Upload = Annotated[bytes, Body(media_type="application/octet-stream")]
+
+_MOST_RECENT = 8
 
 router = APIRouter(prefix="/page", include_in_schema=False)
 
@@ -55,6 +60,16 @@ def _settings(stored: dict[str, Any]) -> dict[str, Any]:
     return settings
 
 
+def _recent(profile: Profile) -> list[str]:
+    """One that lacks a word, or has a forgotten one, is not to be said again."""
+    bans, texts = profile.bans(), profile.latest(_MOST_RECENT)
+    return [
+        text
+        for text in texts
+        if len(text) <= LONGEST_PHRASE and GAP not in without_words(text, bans)
+    ]
+
+
 def _account(learnt: Learnt) -> dict[str, Any]:
     return asdict(learnt) | {"summary": str(learnt)}
 
@@ -69,6 +84,7 @@ def state(served: Served) -> dict[str, Any]:
         "folder": str(person.folder),
         "settings": _settings(person.settings.read()),
         "phrases": person.phrases.listed(),
+        "recent": _recent(person.profile),
         "keyboards": KEYBOARDS,
         "contractions": served.typist.model.known_words().contractions,
         "has_large": served.typist.large_base.is_prepared,

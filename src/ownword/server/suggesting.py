@@ -1,4 +1,4 @@
-"""The page's routes for writing. The conversation comes with each request, and is never kept."""
+"""The page's routes for writing. The conversation comes with each request, and is never stored."""
 
 from dataclasses import dataclass
 

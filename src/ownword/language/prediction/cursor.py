@@ -44,5 +44,9 @@ class Cursor:
         space = " " if _WANTS_SPACE.match(text) else ""
         return cls(text + space, space, "", len(text), len(text))
 
+    def takes(self, word: str) -> bool:
+        """A number after "2." would split the one that is being typed."""
+        return not (self.space and self.before[-3:-2].isdigit() and word[0].isdigit())
+
     def suggestion(self, word: str, probability: float) -> Suggestion:
         return Suggestion(word, probability, self.start, self.end, self.space + word)

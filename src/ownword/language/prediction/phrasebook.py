@@ -8,9 +8,9 @@ from functools import cached_property
 import regex
 
 from ownword.language.prediction.cursor import Cursor, Suggestion
-from ownword.language.prediction.initials import Slot
+from ownword.language.prediction.initials import TERM, Slot, terms_of
 from ownword.text.files import lines_of
-from ownword.text.words import GAP, WORD, fold, sentences_of, starts_sentence, words_of
+from ownword.text.words import GAP, fold, sentences_of, starts_sentence, words_of
 
 _FEWEST_LETTERS = 2  # typed of a saved phrase, for it to be offered
 _LOOKED_BACK = 1000  # characters
@@ -29,7 +29,7 @@ class Phrasebook:
         for phrase in self.with_short_form(cursor.typed):
             yield cursor.suggestion(phrase, 1.0)
         before = cursor.before[-_LOOKED_BACK:]
-        words = list(WORD.finditer(before)) if self._saved else []
+        words = list(TERM.finditer(before)) if self._saved else []
         starts = [at for at, word in enumerate(words) if starts_sentence(before, word.start())]
         for start in [*starts, len(words)][: len(starts) + starts_sentence(before, len(before))]:
             begun = [*(Slot(word[0], is_whole=True) for word in words[start:]), Slot(cursor.typed)]
@@ -37,7 +37,7 @@ class Phrasebook:
                 continue
             for phrase, folded in self._saved.items():
                 if len(folded) >= len(begun) and all(map(Slot.fits, begun, folded)):
-                    rest = list(WORD.finditer(phrase))[len(begun) - 1].start() if begun[1:] else 0
+                    rest = list(TERM.finditer(phrase))[len(begun) - 1].start() if begun[1:] else 0
                     yield cursor.suggestion(phrase[rest:], 1.0)
 
     def with_short_form(self, letters: str) -> list[str]:
@@ -50,18 +50,15 @@ class Phrasebook:
         return [
             phrase
             for phrase in self._by_initials.get(initials, [])
-            if all(map(Slot.fits, slots, folded := words_of(fold(phrase))))
-            if not any(word in self.banned for word in folded)
+            if all(map(Slot.fits, slots, terms_of(phrase))) and self._is_allowed(phrase)
         ]
+
+    def _is_allowed(self, phrase: str) -> bool:
+        return not any(word in self.banned for word in words_of(fold(phrase)))
 
     @cached_property
     def _saved(self) -> dict[str, list[str]]:
-        folded = {phrase: words_of(fold(phrase)) for phrase in self.saved}
-        return {
-            phrase: words
-            for phrase, words in folded.items()
-            if not any(word in self.banned for word in words)
-        }
+        return {phrase: terms_of(phrase) for phrase in filter(self._is_allowed, self.saved)}
 
     @cached_property
     def _by_initials(self) -> dict[str, list[str]]:
@@ -70,7 +67,7 @@ class Phrasebook:
         )
         index = defaultdict(list)
         for phrase in (*self._saved, *(phrase for phrase, _ in said.most_common())):
-            index["".join(word[0] for word in words_of(fold(phrase)))].append(phrase)
+            index["".join(word[0] for word in terms_of(phrase))].append(phrase)
         return index
 
 

@@ -46,11 +46,13 @@ class Hypothesis:
         return Hypothesis(self.words, self.logprob + _log(chance), mark)
 
 
-def expansions(reader: ContextReader, slots: Sequence[Slot], turns: Turns, count: int) -> list[str]:
+def expansions(
+    reader: ContextReader, slots: Sequence[Slot], turns: Turns, count: int
+) -> list[Hypothesis]:
     """The likeliest sentences with a word for each slot."""
     beam, width = [Hypothesis()], max(_BEAM, count)
     for slot in slots:
-        letters, choices = fold(slot.letters), max(_CHOICES, 2 * width // len(beam))
+        letters, choices = fold(slot.letters), max(_CHOICES, 2 * width // max(len(beam), 1))
         longer: list[Hypothesis] = []
         for each, place in _with_places(reader, beam, turns):
             if slot.is_whole:
@@ -65,7 +67,7 @@ def expansions(reader: ContextReader, slots: Sequence[Slot], turns: Turns, count
             if each.logprob > beam[0].logprob - _MARGIN or each in beam[:count]
         ]
     ended = (each.ended(place) for each, place in _with_places(reader, beam, turns))
-    return list(map(str, _best(ended, count)))
+    return _best(ended, count)
 
 
 def replies(reader: ContextReader, turns: Turns, count: int) -> list[str]:

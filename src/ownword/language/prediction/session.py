@@ -6,16 +6,18 @@ from numbers import Integral
 from threading import Lock
 from typing import TYPE_CHECKING
 
+import regex
+
 from ownword.errors import require
 from ownword.language.prediction import search
 from ownword.language.prediction.context import ContextReader
 from ownword.language.prediction.conversation import turns_of
 from ownword.language.prediction.cursor import Cursor, Suggestion
-from ownword.language.prediction.initials import MOST_WORDS, Slot, slots_of
+from ownword.language.prediction.initials import MOST_WORDS, TERM, Slot, slots_of, terms_of
 from ownword.language.prediction.lexicon import Lexicon
 from ownword.language.prediction.network import Network
 from ownword.language.prediction.phrasebook import Phrasebook
-from ownword.text.words import WORD, fold, words_of
+from ownword.text.words import fold
 
 if TYPE_CHECKING:
     from ownword.language.large.model import LargeModel
@@ -62,7 +64,10 @@ class Session:
             words = (
                 self._current_reader().after(cursor.before, turns).likeliest(cursor.typed, count)
             )
-        return [cursor.suggestion(*each) for each in words if fold(each[0]) not in unwanted][:k]
+        fitting = (
+            each for each in words if fold(each[0]) not in unwanted and cursor.takes(each[0])
+        )
+        return [cursor.suggestion(*each) for each in fitting][:k]
 
     def next_letters(
         self, text: str, after: str | None = None, *, without: Collection[str] = ()
@@ -89,27 +94,33 @@ class Session:
         with self._lock:
             reader = self._current_reader()
             slots = slots_of(initials, reader.lexicon)
-            likely = search.expansions(reader, slots, turns, _checked(k))
+            likely = map(str, search.expansions(reader, slots, turns, _checked(k)))
+        found = [*phrasebook.with_short_form(initials), *phrasebook.fitting(slots), *likely]
         if (mark := initials.rstrip()[-1]) in ".?!":
-            likely = [phrase.removesuffix("?") + mark for phrase in likely]
-        own = [*phrasebook.with_short_form(initials), *phrasebook.fitting(slots)]
-        return _distinct([*own, *likely])[:k]
+            found = [phrase.rstrip(".?!") + mark for phrase in found]
+        return _distinct(found)[:k]
 
     def replacements(
         self, phrase: str, index: int, k: int = 5, after: str | None = None
     ) -> list[str]:
-        """The phrase with one word, counted from 0, changed for another with the same initial."""
-        words = list(WORD.finditer(phrase))
+        """The phrase with one word changed for another with the same initial.
+
+        `index` counts from 0 among the parts that spaces separate. A number is never changed.
+        """
+        parts, words = list(regex.finditer(r"\S+", phrase)), list(TERM.finditer(phrase))
         require(len(words) <= MOST_WORDS, f"that is over {MOST_WORDS} words", "edit it by hand")
-        require(0 <= index < len(words), f"the phrase has no word {index}")
-        old, slots = words[index], [Slot(word[0], is_whole=True) for word in words]
+        require(0 <= index < len(parts), f"the phrase has no word {index}")
+        old = TERM.search(phrase, *parts[index].span())
+        if not (old and old[0][0].isalpha()):
+            return []
+        place = sum(word.start() < old.start() for word in words)
+        slots = [Slot(word[0], is_whole=True) for word in words]
+        slots[place] = Slot(old[0][0])
         with self._lock:
-            reader = self._current_reader()
-            (slots[index],) = slots_of(old[0][0], reader.lexicon)
-            if slots[index].is_whole:  # as a number is
-                return []
-            found = search.expansions(reader, slots, turns_of(after), _checked(k) + 1)
-        others = [word for each in found if fold(word := words_of(each)[index]) != fold(old[0])]
+            found = search.expansions(
+                self._current_reader(), slots, turns_of(after), _checked(k) + 1
+            )
+        others = [word for each in found if fold(word := each.words[place]) != fold(old[0])]
         return [phrase[: old.start()] + word + phrase[old.end() :] for word in others[:k]]
 
     def replies(self, after: str, k: int = 3) -> list[str]:
@@ -145,7 +156,11 @@ class Session:
                     break
                 words.append(word)
                 written, typed, confidence = f"{written}{word} ", "", confidence * probability
-        return cursor.suggestion(" ".join(words), confidence) if words[1:] else None
+        return (
+            cursor.suggestion(" ".join(words), confidence)
+            if words[1:] and cursor.takes(words[0])
+            else None
+        )
 
     def _current_reader(self) -> ContextReader:
         if (lexicon := self._lexicon()) is not self._reader.lexicon:
@@ -165,5 +180,5 @@ def _distinct(phrases: Iterable[str]) -> list[str]:
     """The first of those that have the same words."""
     firsts: dict[tuple[str, ...], str] = {}
     for phrase in phrases:
-        firsts.setdefault(tuple(words_of(fold(phrase))), phrase)
+        firsts.setdefault(tuple(terms_of(phrase)), phrase)
     return list(firsts.values())

@@ -4,7 +4,7 @@ import { PRESSABLE, byId, isShown, onPress, press } from "./dom.js";
 import { state, watch } from "./state.js";
 import { hold } from "./steady.js";
 
-const CHANGING = "#suggestions, #offers, #choices";
+const CHANGING = "#suggestions, #offers, #choices, #phrases, #recent";
 const TICK_MS = 30;
 const FORGIVEN_MS = 300; // a gaze may stray for so long; the count waits, and does not start again
 const REPEAT = 1.5; // dwells, before a key that is still looked at types again

@@ -2,11 +2,11 @@
 // Keys type into the field that was used last.
 
 import { all, button, byId, isShown, make } from "./dom.js";
-import { beforeCursor, message, replace, showCursor, undo } from "./editor.js";
+import { message, replace, showCursor, undo } from "./editor.js";
 import { opensSentence } from "./spacing.js";
 import { state, watch } from "./state.js";
 import { accept, onAnswer } from "./suggestions.js";
-import { isJustChosen } from "./typing.js";
+import { beforeNextLetter, isJustChosen } from "./typing.js";
 
 const LABELS = { "←": "Move left", "→": "Move right", 123: "123, numbers and symbols", abc: "abc, letters" };
 const FIELDS = "textarea, input:not([type=file])";
@@ -28,7 +28,7 @@ export function startKeyboard() {
     show();
   });
   const shiftForSentence = () => {
-    isShifted = opensSentence(beforeCursor());
+    isShifted = opensSentence(beforeNextLetter());
     show();
   };
   message.addEventListener("input", shiftForSentence);

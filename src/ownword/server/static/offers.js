@@ -9,7 +9,6 @@ import { whenSteady } from "./steady.js";
 import { accept, onAnswer } from "./suggestions.js";
 import { insertPhrase } from "./typing.js";
 
-const WORD = /[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:(?:['’]|(?<=\d)[.,:/](?=\d))[\p{L}\p{M}\p{N}]+)*/gu;
 const SENTENCE = /(?<=^|\n|[.!?] )(?:(?![.!?] \S)[^\n])*$/;
 
 let replies = [];
@@ -32,26 +31,34 @@ export function startOffers() {
   });
 }
 
-async function askForReplies() {
+/** If the person is free to reply, a scan waits for the replies and begins with them. */
+function askForReplies() {
   const after = isTheirTurnLast() && earlierTurns();
-  const found = after ? await ask("replies", { text: after }) : [];
-  if (after !== (isTheirTurnLast() && earlierTurns())) return;
-  whenSteady("replies", () => {
-    replies = found;
-    showOffers();
+  replies = [];
+  whenSteady("replies", showOffers);
+  if (!after) return;
+  const arrival = ask("replies", { text: after }).then((found) => {
+    if (after !== (isTheirTurnLast() && earlierTurns())) return;
+    whenSteady("replies", () => {
+      replies = found;
+      showOffers();
+    });
   });
+  if (isFree()) dispatchEvent(new CustomEvent("rearranged", { detail: arrival }));
 }
+
+const isFree = () => !message.value.trim() || isSaid();
 
 function showOffers() {
   const reply = (text) => () => {
-    clear();
+    if (isFree()) clear(); // a letter may have been typed since the button was made
     insertPhrase(text);
   };
-  const isReplying = replies.length > 0 && (!message.value.trim() || isSaid());
+  const isReplying = replies.length > 0 && isFree();
   let offers = phrases.map((each) => button(each.word, () => accept(each, insertPhrase)));
   if (isReplying) offers = replies.map((text) => button(text, reply(text)));
   else if (expanded?.text === message.value) {
-    const words = expanded.phrase.match(WORD).map((word, index) => button(word, () => offerOthers(index), `Change ${word}`));
+    const words = expanded.phrase.split(/\s+/).map((word, index) => button(word, () => offerOthers(index), `Change ${word}`));
     offers = [make("span", { class: "hint" }, "Change a word:"), ...words];
   }
   const row = byId("offers");
@@ -66,7 +73,7 @@ function showOffers() {
 function expand() {
   const before = beforeCursor();
   const [initials] = SENTENCE.exec(before.slice(-1000)) ?? [""];
-  if (!initials.match(WORD)) return tell("First type the first letter of each word, as iwtgtb.");
+  if (!/[\p{L}\p{N}]/u.test(initials)) return tell("First type the first letter of each word, as iwtgtb.");
   const from = before.length - initials.trimStart().length;
   return offer("expand", { text: initials.toWellFormed() }, from, before.length);
 }

@@ -3,20 +3,16 @@
 import { button, byId, fill, make } from "./dom.js";
 import { message } from "./editor.js";
 import { tell } from "./notices.js";
-import { change, erasure, state, thisTab, watch } from "./state.js";
+import { change, state, watch } from "./state.js";
+import { whenSteady } from "./steady.js";
 import { insertPhrase } from "./typing.js";
 
-const MOST_RECENT = 8, LONGEST_RECENT = 1000;
 const IN_A_ROW = 6; // for a scan, which has to pass each
 
-let shown = null;
-let sayAgain = null;
-
-export function startPhrases(onAgain) {
-  sayAgain = onAgain;
-  watch(showPhrases);
-  showRecent();
-  erasure.addEventListener("erased", () => keepRecent([]));
+export function startPhrases(sayAgain) {
+  const again = (text) => button(text, () => sayAgain(text), `Say again: ${text}`);
+  keepShown("recent", () => rowsOf("Say again", state.recent.map(again)));
+  keepShown("phrases", () => [...grouped()].flatMap(([group, phrases]) => rowsOf(group, phrases.map(chooser))));
 }
 
 export async function savePhrase() {
@@ -26,34 +22,23 @@ export async function savePhrase() {
   tell("Phrase saved.");
 }
 
-export function noteRecent(text) {
-  if (text.length <= LONGEST_RECENT) keepRecent([...new Set([text, ...thisTab.recall("recent", [])])].slice(0, MOST_RECENT));
-}
-
 /** Each group where its first phrase is. */
 export const grouped = () => Map.groupBy(state.phrases, ({ group }) => group);
 
-function keepRecent(texts) {
-  thisTab.remember("recent", texts);
-  showRecent();
-}
-
-function showRecent() {
-  const texts = thisTab.recall("recent", []);
-  const again = (text) => button(text, () => sayAgain(text), `Say again: ${text}`);
-  fill(byId("recent"), rowsOf("Say again", texts.map(again)));
-}
-
-/** Only when they have changed, as a gaze or a scan may be on one. */
-function showPhrases() {
-  if (shown === JSON.stringify(state.phrases)) return;
-  shown = JSON.stringify(state.phrases);
-  const chooser = ({ text }) => button(text, (event) => {
-    insertPhrase(text);
-    if (event.isTrusted && !event.detail) message.focus({ preventScroll: true }); // pressed by keyboard
+/** That part of the state, in the element of that name. It is made afresh only when it has changed. */
+function keepShown(name, rows) {
+  let shown = null;
+  watch(() => {
+    if (shown === JSON.stringify(state[name])) return;
+    shown = JSON.stringify(state[name]);
+    whenSteady(name, () => fill(byId(name), rows()));
   });
-  fill(byId("phrases"), [...grouped()].flatMap(([group, phrases]) => rowsOf(group, phrases.map(chooser))));
 }
+
+const chooser = ({ text }) => button(text, (event) => {
+  insertPhrase(text);
+  if (event.isTrusted && !event.detail) message.focus({ preventScroll: true }); // pressed by keyboard
+});
 
 function rowsOf(heading, buttons) {
   const rows = Map.groupBy(buttons, (_, place) => Math.floor(place / IN_A_ROW)).values();

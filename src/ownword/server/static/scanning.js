@@ -4,7 +4,7 @@ import { PRESSABLE, all, byId, isShown, press } from "./dom.js";
 import { cue } from "./speech.js";
 import { setSetting, state, watch } from "./state.js";
 import { hold } from "./steady.js";
-import { update } from "./suggestions.js";
+import { onAnswer, update } from "./suggestions.js";
 import { isJustChosen } from "./typing.js";
 
 const STOP = "button.live"; // while it records, nothing else is scanned
@@ -13,7 +13,6 @@ const PASSES = 2; // through a row, before going back to the rows
 const FIRST_LINGERS = 1.5; // there is no rhythm yet to catch it by
 const LONGEST_WAIT_MS = 2000; // for suggestions
 const SPOKEN = { ".": "full stop", ",": "comma", "?": "question mark", "'": "apostrophe" };
-const TYPING_MS = 3000; // since a letter
 const AIMED_MS = 1500; // since the pointer moved
 
 let pointer = null;
@@ -24,7 +23,7 @@ let place = 0;
 let lit = null;
 let timer = null;
 let isOn = false;
-let letterAt = -Infinity; // when a letter was last typed
+let isTyped = false; // whether the latest text came from real keys
 let pressedAt = -Infinity;
 let round = 0; // goes up at each new start
 
@@ -36,8 +35,11 @@ export function startScanning() {
     [mode, isOn] = [`${scanning} ${stepping}`, scanning];
     restart();
   });
-  addEventListener("rearranged", () => restart());
+  addEventListener("rearranged", ({ detail }) => restart({ after: detail }));
+  // With two switches the first row stays lit while it is made afresh.
+  onAnswer(() => queueMicrotask(() => lit && !lit.isConnected && show()));
   addEventListener("keydown", onKey, { capture: true });
+  addEventListener("input", ({ isTrusted }) => (isTyped = isTrusted));
   addEventListener("keyup", onKey, { capture: true });
   addEventListener("pointermove", ({ screenX, screenY, timeStamp }) => {
     const position = `${screenX} ${screenY}`;
@@ -63,18 +65,17 @@ function onClick(event) {
 
 function onKey(event) {
   if (!isOn) return;
-  if (/^\S$/u.test(event.key)) letterAt = event.timeStamp;
-  if (event.key === "Escape") setSetting("scanning", false);
-  if ((event.key !== " " && event.key !== "Enter") || isHelperTyping(event)) return;
+  if (event.key === "Escape" && !overlay()) setSetting("scanning", false);
+  if ((event.key !== " " && event.key !== "Enter") || (isTyped && isPartnerTyping(event))) return;
   event.preventDefault();
   event.stopPropagation();
   if (event.type === "keydown" && !event.repeat) onSwitch(event, event.key === " ");
 }
 
-/** Someone who has just typed a letter there, as the partner may, means a space by Space. */
-function isHelperTyping({ target, timeStamp }) {
-  return target.matches("input") && timeStamp - letterAt < TYPING_MS;
-}
+/** Their Space and Enter are no switch. A second Space is, in case they have left words in the field. */
+const isPartnerTyping = ({ target, key }) => target.id === "their-words" && (key === "Enter" ? /\S/ : /\S$/).test(target.value);
+
+const overlay = () => all("dialog[open], #expansions").find(isShown);
 
 /** With two switches, the first moves on and the second chooses. */
 function onSwitch({ timeStamp }, isFirst) {
@@ -90,8 +91,7 @@ const within = (part) => (part.matches(PRESSABLE) ? [part] : all(PRESSABLE, part
 /** In typing, suggestions come first and then the keyboard. The top of the page comes last. */
 function rows() {
   if (all(STOP).length) return all(STOP);
-  const [alone] = all("dialog[open], #expansions").filter(isShown); // so each of its buttons is a row
-  if (alone) return within(alone);
+  if (overlay()) return within(overlay()); // each of its buttons is a row
   const isTyping = !byId("write").hidden || document.activeElement.matches("input, textarea");
   const order = ["[data-first]", "#suggestions", "#choices", isTyping && "#keyboard", "#panels", "header", "#keyboard"];
   const rank = (part) => order.findIndex((place) => place && part.closest(place));
@@ -101,14 +101,14 @@ function rows() {
 }
 
 /** From the top, once the suggestions have caught up. A `key` to repeat is lit first. */
-async function restart(key) {
+async function restart({ key, after } = {}) {
   round += 1;
   const mine = round;
   clearTimeout(timer);
   light(null);
   hold("scan", false);
   if (!isOn) return;
-  await Promise.race([update()?.catch(() => {}), new Promise((resolve) => setTimeout(resolve, LONGEST_WAIT_MS))]);
+  await Promise.race([Promise.allSettled([update(), after]), new Promise((resolve) => setTimeout(resolve, LONGEST_WAIT_MS))]);
   if (mine !== round) return;
   const again = key && all("[data-key]").find((each) => each.dataset.key === key && isShown(each));
   [row, place] = [null, again ? -1 : 0];
@@ -144,7 +144,7 @@ function choose() {
   const key = targets[0]?.dataset.key;
   const repeats = REPEATS.includes(key) && !(key === "Delete" && isJustChosen());
   if (targets.length) press(targets[0], "scanning");
-  restart(repeats && key);
+  restart({ key: repeats && key });
 }
 
 function light(part) {

@@ -23,33 +23,43 @@ export const cased = (before, phrase) =>
   (opensSentence(`${before} `) ? phrase.replace(/^\p{Ll}(?=[\p{Ll}']*([\s,!?]|\.?$))/u, (first) => first.toUpperCase()) : phrase);
 
 /**
- * The text after a key, and what is `soft` then: "space", "stop" if a full stop has moved too, or
- * nothing. `isMended` if a word was changed. `contractions` has "don't" under "dont".
+ * The text after a key, and what is `soft` then: a "space"; a "mark" that took one's place, which the
+ * next key may move back; or several "stops" that did.
+ * `isMended` if a word was changed. `contractions` has "don't" under "dont".
  */
 export function typed(before, key, soft, contractions) {
-  const [near, stem] = [before.slice(-NEAR), before.slice(0, -1)];
-  const isSpaced = /\S $/.test(near);
+  const [near, stem, last] = [before.slice(-NEAR), before.slice(0, -1), before.at(-1)];
+  const isLetter = /\p{L}/u.test(key);
   if (key === " ") {
-    const mended = isSpaced ? before : before.slice(0, -near.length) + withLastWordMended(near, contractions);
-    return { text: isSpaced ? before : `${mended} `, isMended: mended !== before };
+    if (/\S $/.test(near)) return { text: before };
+    if (/\S \.+$/.test(near)) return { text: `${before.replace(/ (?=\.+$)/, "")} ` }; // so no number began
+    const mended = before.slice(0, -near.length) + withLastWordMended(near, contractions);
+    return { text: `${mended} `, isMended: mended !== before };
   }
-  if (soft === "stop" && /\d/.test(key)) return { text: `${before.slice(0, -2)} .${key}` }; // .5 is not 5
-  if (isSpaced && CLOSES.test(key)) {
+  if (soft === "mark") {
+    const opens = last === "." ? /\d/.test(key) : isLetter && !"stdmlrv".includes(key.toLowerCase());
+    if (opens) return { text: `${stem} ${last}${key}` }; // .5, or a quotation
+  }
+  if (soft && last === "." && key === ".") return { text: before + key, soft: "stops" };
+  if (soft && last === "." && isLetter) return { text: `${before} ${key}` };
+  if (/\S $/.test(near) && CLOSES.test(key)) {
     const mayBeNumber = /\d $/.test(near) && ".,:".includes(key); // as 2.5 and 7:30 begin
     if (mayBeNumber) return { text: (soft ? stem : before) + key };
-    const isStop = key === "." && /\p{L} $/u.test(near);
-    if (soft || ".,!?".includes(key)) return { text: `${stem}${key} `, soft: isStop ? "stop" : "space" };
+    // A full stop gets no space yet, or nothing would tell "pain. 5 mg" from "pain .5 mg".
+    if (soft && key === ".") return { text: stem + key, soft: "mark" };
+    if (soft || ",!?".includes(key)) return { text: `${stem}${key} `, soft: "space" };
   }
-  if (soft && "'’".includes(key) && /\p{L} $/u.test(near)) return { text: stem.replace(/(?<=\p{L})['’]\p{L}+$/u, "") + key };
-  if (/\p{L}/u.test(key) && PARTS_WORDS.test(near)) return { text: `${before} ${key}` };
-  return { text: before + key };
+  if (soft && "'’".includes(key) && /\p{L} $/u.test(near)) {
+    const word = stem.replace(/(?<=\p{L})['’]\p{L}+$/u, ""); // they may be going on with "don't"
+    return { text: word + key, soft: word === stem && "mark" };
+  }
+  return { text: before + (isLetter && PARTS_WORDS.test(near) ? " " : "") + key };
 }
 
 function withLastWordMended(text, contractions) {
-  return text.replace(/(?<=^|[\s"“(])\p{L}+(?=(['’](m|d|ll|ve))?$)/u, (word) => {
+  return text.replace(/(?<=^|[\s"“(])\p{L}\p{Ll}*(?=(['’](m|d|ll|ve))?$)/u, (word) => {
     const lower = word.toLowerCase();
     const proper = Object.hasOwn(contractions, lower) ? contractions[lower] : word;
-    if (word.length > 1 && word === word.toUpperCase()) return proper.toUpperCase();
-    return proper === word ? word : word === lower ? proper : word[0] + proper.slice(1);
+    return word === lower ? proper : word[0] + proper.slice(1);
   });
 }

@@ -13,7 +13,7 @@ export function startTyping() {
     const before = now.slice(0, -event.data.length);
     const contractions = state.writes_english ? { ...state.contractions, i: "I" } : {};
     const { text, soft, isMended } = typed(before, event.data, last.text === before && last.soft, contractions);
-    const takes = soft && message.value[now.length] === " " ? 1 : 0;
+    const takes = soft === "space" && message.value[now.length] === " " ? 1 : 0;
     let same = 0;
     while (same < now.length && now[same] === text[same]) same += 1;
     // Undo takes back a mended word alone, and a moved space with the key that moved it.
@@ -33,5 +33,8 @@ export function insert(words, start = message.selectionStart, end = message.sele
 export function insertPhrase(phrase, start = message.selectionStart, end = message.selectionEnd) {
   insert(cased(message.value.slice(0, start), phrase), start, end);
 }
+
+/** As the next letter will find it, with any space that it will be given. */
+export const beforeNextLetter = () => beforeCursor() + (last.soft && last.text === beforeCursor() && last.text.endsWith(".") ? " " : "");
 
 export const isJustChosen = () => last.isChosen && last.text === beforeCursor();

@@ -7,7 +7,7 @@ import { learnMessage, startLearning } from "./learning.js";
 import { complain, tell } from "./notices.js";
 import { startOffers } from "./offers.js";
 import { startPartner } from "./partner.js";
-import { noteRecent, savePhrase, startPhrases } from "./phrases.js";
+import { savePhrase, startPhrases } from "./phrases.js";
 import { hush, speak, speaker } from "./speech.js";
 import { state, watch } from "./state.js";
 import { startSuggestions } from "./suggestions.js";
@@ -103,7 +103,5 @@ async function copy() {
 
 function finish() {
   learnMessage();
-  const { id, isPrivate } = identity();
-  noteSaid(message.value, id);
-  if (!isPrivate) noteRecent(message.value.trim()); // what is private should not stay on show
+  noteSaid(message.value, identity().id);
 }
