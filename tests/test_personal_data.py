@@ -114,7 +114,7 @@ def test_two_servers_on_one_profile_lose_nothing_and_follow_the_commands():
                 lambda server, text: server.ask("phrases/save", text), cycle([one, other]), phrases
             )
         )
-        assert sorted(one.state()["phrases"]) == sorted(phrases)
+        assert sorted(each["text"] for each in one.state()["phrases"]) == sorted(phrases)
         run("learn", "Please call Zorblat", "--profile", "default")
         assert "Zorblat" in one.suggest("call zorb")
         run("forget", "Zorblat", "--profile", "default")

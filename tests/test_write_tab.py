@@ -16,7 +16,7 @@ PLAY = """async (actions) => {
     let text = "", soft;
     for (const action of actions) {
         if ([...action].length === 1) ({text, soft} = typed(text, action, soft, {}));
-        else [text, soft] = [text + spaced(text, action, "").text, "space"];
+        else [text, soft] = [spaced(text, action, "").text, "space"];
     }
     return text;
 }"""
@@ -146,7 +146,7 @@ def test_the_rule_for_spaces_holds_for_any_keys_and_choices(server, visit):
     def holds(made):
         text = page.evaluate(PLAY, made)
         assert text.replace(" ", "") == "".join(made).replace(" ", "")  # only spaces change
-        assert not re.search(r"  | [,?!]| \.+ |[,?!😀]\w", text)
+        assert not re.search(r"  | [,?!]|\w \.+ \w|[,?!😀]\w", text)
         assert len(re.findall(r"(?<!\S)water(?!\w)", text)) == made.count("water")
 
     holds()

@@ -28,7 +28,7 @@ class Slot:
         """Of a folded word."""
         letters = fold(self.letters)
         if self.is_whole:
-            return word == letters
+            return letters in (word, word.replace("'", ""))
         return word.startswith(letters) or word.replace("'", "").startswith(letters)
 
 

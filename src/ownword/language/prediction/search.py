@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from string import digits
 
 from ownword.language.prediction.context import ContextReader
 from ownword.language.prediction.conversation import Turns
@@ -24,7 +25,7 @@ _STANCES = {
 }
 _APT = 0.03  # the least chance of a yes or a no, for a reply of either kind to be offered
 _LONGEST_REPLY, _REPLY_BEAM = 6, 3  # words; hypotheses for each reply
-_WORD_BONUS = 1.3  # nats; without it, the shortest reply would always be the likeliest
+_WORD_BONUS = 1.1  # nats; without it, the shortest reply would always be the likeliest
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,9 @@ def expansions(
         letters, choices = fold(slot.letters), max(_CHOICES, 2 * width // max(len(beam), 1))
         longer: list[Hypothesis] = []
         for each, place in _with_places(reader, beam, turns):
-            if slot.is_whole:
+            if not letters[0].isalpha():  # what counts is whether some number belongs here
+                words = [(slot.letters, sum(place.chance(each, is_whole=False) for each in digits))]
+            elif slot.is_whole:
                 words = [(slot.letters, place.chance(letters, is_whole=True))]
             else:
                 words = place.beginning(letters, choices)
@@ -88,10 +91,13 @@ def replies(reader: ContextReader, turns: Turns, count: int) -> list[str]:
             ended += (each.ended(places[each]) for each in beam)
             longer = (each.followed(places[each], places[each].beginning("", 4)) for each in beam)
             beam[:] = _best((each for group in longer for each in group), _REPLY_BEAM)
-    return [
-        str(max(ended, key=lambda each: each.logprob + _WORD_BONUS * len(each.words)))
-        for ended in found
-    ]
+    chosen: list[Hypothesis] = []
+    for ended in found:
+        endings = {each.words[-2:] for each in chosen}  # "Yes I am ill" and "No I am ill" are alike
+        unlike = (each for each in ended if each.words[-2:] not in endings)
+        best = max(unlike, key=lambda each: each.logprob + _WORD_BONUS * len(each.words))
+        chosen.append(Hypothesis(best.words) if fold(best.words[0]) in _STANCES else best)  # no "?"
+    return list(map(str, chosen))
 
 
 def _with_places(

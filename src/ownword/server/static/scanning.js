@@ -65,7 +65,7 @@ function onClick(event) {
 
 function onKey(event) {
   if (!isOn) return;
-  if (event.key === "Escape" && !overlay()) setSetting("scanning", false);
+  if (event.key === "Escape" && event.type === "keydown" && !event.repeat && !overlay()) setSetting("scanning", false);
   if ((event.key !== " " && event.key !== "Enter") || (isTyped && isPartnerTyping(event))) return;
   event.preventDefault();
   event.stopPropagation();

@@ -11,12 +11,15 @@ const NEAR = 200; // characters; nothing further back matters
 
 export const opensSentence = (before) => SENTENCE_END.test(before.slice(-NEAR));
 
-/** What to add for a chosen word or phrase, and how much of the text `after` it takes the place of. */
+/** The text with a chosen word or phrase added, and how much of the text `after` it takes the place of. */
 export function spaced(before, words, after, { isBegun = false } = {}) {
-  const lead = !isBegun && WANTS_SPACE.test(before.slice(-4)) ? " " : "";
+  const lead = !isBegun && WANTS_SPACE.test(before.slice(-4)) ? withSpace(before) : before;
   const trail = CLOSES.test(after) ? "" : " ";
   return { text: lead + words + trail, takes: Number(Boolean(trail) && after.startsWith(" ")) };
 }
+
+/** A full stop that stood apart began no number, then, and joins its word. */
+const withSpace = (text) => `${text.slice(0, -NEAR)}${text.slice(-NEAR).replace(/(?<=\S) (?=\.+$)/, "")} `;
 
 /** A phrase as it is written there. An address keeps its case. */
 export const cased = (before, phrase) =>
@@ -32,9 +35,8 @@ export function typed(before, key, soft, contractions) {
   const isLetter = /\p{L}/u.test(key);
   if (key === " ") {
     if (/\S $/.test(near)) return { text: before };
-    if (/\S \.+$/.test(near)) return { text: `${before.replace(/ (?=\.+$)/, "")} ` }; // so no number began
     const mended = before.slice(0, -near.length) + withLastWordMended(near, contractions);
-    return { text: `${mended} `, isMended: mended !== before };
+    return { text: withSpace(mended), isMended: mended !== before };
   }
   if (soft === "mark") {
     const opens = last === "." ? /\d/.test(key) : isLetter && !"stdmlrv".includes(key.toLowerCase());

@@ -14,10 +14,8 @@ export function startTyping() {
     const contractions = state.writes_english ? { ...state.contractions, i: "I" } : {};
     const { text, soft, isMended } = typed(before, event.data, last.text === before && last.soft, contractions);
     const takes = soft === "space" && message.value[now.length] === " " ? 1 : 0;
-    let same = 0;
-    while (same < now.length && now[same] === text[same]) same += 1;
     // Undo takes back a mended word alone, and a moved space with the key that moved it.
-    if (text !== now) replace(message, text.slice(same), same, now.length + takes, isMended ? undefined : "insertSpacing");
+    if (text !== now) rewrite(text, now.length + takes, isMended ? undefined : "insertSpacing");
     last = { text, soft };
   });
 }
@@ -26,8 +24,16 @@ export function startTyping() {
 export function insert(words, start = message.selectionStart, end = message.selectionEnd) {
   const isBegun = start < message.selectionStart;
   const { text, takes } = spaced(message.value.slice(0, start), words, message.value.slice(end), { isBegun });
-  replace(message, text, start, end + takes);
+  rewrite(text, end + takes);
   last = { text: beforeCursor(), soft: text.endsWith(" ") && "space", isChosen: true };
+}
+
+/** Makes the message begin with `text` in place of all before `end`, by the least change. */
+function rewrite(text, end, inputType) {
+  const old = message.value;
+  let same = 0;
+  while (same < end && old[same] === text[same]) same += 1;
+  replace(message, text.slice(same), same, end, inputType);
 }
 
 export function insertPhrase(phrase, start = message.selectionStart, end = message.selectionEnd) {
