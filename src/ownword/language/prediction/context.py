@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 # the cost of a pasted text, and the answer depends on the text alone, not on how it was typed.
 _STRIDE, _LEAD_IN = 1024, 128
 _MOST_STATES, _MOST_PLACES = 1024, 16
-_ECHO, _ECHO_POWER = 0.003, 0.7
+_ECHO, _ECHO_POWER = 0.003, 0.7  # chosen on the Turk Dialogues' dev split
 _LAST_RUN = regex.compile(r"(?:[ ]?[^ \n]+|\n)", regex.REVERSE)
 _OPENERS = regex.compile(r"(?<!\S)[\"'\p{Pi}\p{Ps}]+$")
 
@@ -93,10 +93,8 @@ class ContextReader:
         if text not in self._propers:
             start = _last_run(text) if text[: _last_run(text)] in self._propers else 0
             mended = text[:start] + self.lexicon.with_apostrophes(text[start:])
-            proper = self._propers.get(text[:start], "") + self.lexicon.casing.restored(
-                mended, start
-            )
-            _remember(self._propers, text, proper, _MOST_STATES)
+            rest = self.lexicon.casing.restored(mended, start)
+            _remember(self._propers, text, self._propers.get(text[:start], "") + rest, _MOST_STATES)
         return self._propers[text]
 
     def _readings(self, texts: list[str]) -> list[Reading]:

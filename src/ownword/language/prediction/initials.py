@@ -11,9 +11,8 @@ from ownword.text.words import WORD, fold
 
 MOST_WORDS = 20
 # A word, or a number with its marks: .5 is not 5, and nor are -5, 5% and 5-10.
-TERM = regex.compile(
-    rf"""(?<![^\s("'“‘])[^\s\p{{L}}\p{{N}}("'“‘]*\p{{N}}\S*?(?=[.,!?;:)"'”’]*(?!\S))|{WORD.pattern}"""
-)
+_NUMBER = r"""(?<![^\s("'“‘])[^\s\p{L}\p{N}("'“‘]*\p{N}\S{0,40}?(?=[.,!?;:)"'”’]*(?!\S))"""
+TERM = regex.compile(f"{_NUMBER}|{WORD.pattern}")
 _INITIAL = regex.compile(r"[-+.\p{Sc}]?\p{N}(?:[-.,:/]?\p{N})*%?|\p{L}\p{M}*")
 
 

@@ -1,6 +1,6 @@
 """A person's whole phrases: those that they saved, and those that they have said."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +13,7 @@ from ownword.text.files import lines_of
 from ownword.text.words import GAP, fold, sentences_of, starts_sentence, words_of
 
 _FEWEST_LETTERS = 2  # typed of a saved phrase, for it to be offered
+_SIEVED = 3  # initials
 _LOOKED_BACK = 1000  # characters
 _CLOSING = regex.compile(r"[\s.]+$")
 
@@ -46,11 +47,15 @@ class Phrasebook:
 
     def fitting(self, slots: Sequence[Slot]) -> list[str]:
         """Saved phrases first, and then what was said most often and most lately."""
-        initials = "".join(fold(slot.letters)[0] for slot in slots)
+        # A loose pattern rules out nearly every line, far quicker than splitting them all would.
+        terms = (regex.escape(fold(slot.letters)[0]) + r"\S{0,40}" for slot in slots[:_SIEVED])
+        sieve = regex.compile(r"[^\w\n]{1,9}?".join(terms), regex.IGNORECASE)
+        said = Counter(part for line in filter(sieve.search, self._lines) for part in _parts(line))
         return [
             phrase
-            for phrase in self._by_initials.get(initials, [])
-            if all(map(Slot.fits, slots, terms_of(phrase))) and self._is_allowed(phrase)
+            for phrase in (*self._saved, *(phrase for phrase, _ in said.most_common()))
+            if len(found := terms_of(phrase)) == len(slots) and all(map(Slot.fits, slots, found))
+            if self._is_allowed(phrase)
         ]
 
     def _is_allowed(self, phrase: str) -> bool:
@@ -61,14 +66,8 @@ class Phrasebook:
         return {phrase: terms_of(phrase) for phrase in filter(self._is_allowed, self.saved)}
 
     @cached_property
-    def _by_initials(self) -> dict[str, list[str]]:
-        said = Counter(
-            part for line in reversed(lines_of(self.messages())) for part in _parts(line)
-        )
-        index = defaultdict(list)
-        for phrase in (*self._saved, *(phrase for phrase, _ in said.most_common())):
-            index["".join(word[0] for word in terms_of(phrase))].append(phrase)
-        return index
+    def _lines(self) -> list[str]:
+        return lines_of(self.messages())[::-1]
 
 
 def _parts(line: str) -> Iterable[str]:

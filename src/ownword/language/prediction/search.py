@@ -64,11 +64,7 @@ def expansions(
                 words = place.beginning(letters, choices)
             longer += each.followed(place, words)
         beam = _best(longer, width)
-        beam = [
-            each
-            for each in beam
-            if each.logprob > beam[0].logprob - _MARGIN or each in beam[:count]
-        ]
+        beam[count:] = [each for each in beam[count:] if each.logprob > beam[0].logprob - _MARGIN]
     ended = (each.ended(place) for each, place in _with_places(reader, beam, turns))
     return _best(ended, count)
 

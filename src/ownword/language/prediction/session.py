@@ -41,7 +41,7 @@ class Session:
         phrasebook: Callable[[], Phrasebook] = Phrasebook,
         large: "LargeModel | None" = None,
     ) -> None:
-        # Both are asked for at each key, because a profile's change.
+        # Both are asked for at each key, as a profile may have changed.
         self._lexicon, self._phrasebook = lexicon, phrasebook
         self._reader = ContextReader(network, lexicon(), large)
         self._lock = Lock()
@@ -61,13 +61,13 @@ class Session:
         unwanted = set(filter(Slot(cursor.typed).fits, map(fold, passed)))
         count = _checked(k) + min(len(unwanted), MOST_SUGGESTIONS)
         with self._lock:
-            words = (
-                self._current_reader().after(cursor.before, turns).likeliest(cursor.typed, count)
-            )
-        fitting = (
-            each for each in words if fold(each[0]) not in unwanted and cursor.takes(each[0])
-        )
-        return [cursor.suggestion(*each) for each in fitting][:k]
+            place = self._current_reader().after(cursor.before, turns)
+            words = place.likeliest(cursor.typed, count)
+        return [
+            cursor.suggestion(word, probability)
+            for word, probability in words
+            if fold(word) not in unwanted and cursor.takes(word)
+        ][:k]
 
     def next_letters(
         self, text: str, after: str | None = None, *, without: Collection[str] = ()
@@ -156,11 +156,8 @@ class Session:
                     break
                 words.append(word)
                 written, typed, confidence = f"{written}{word} ", "", confidence * probability
-        return (
-            cursor.suggestion(" ".join(words), confidence)
-            if words[1:] and cursor.takes(words[0])
-            else None
-        )
+        is_apt = words[1:] and cursor.takes(words[0])
+        return cursor.suggestion(" ".join(words), confidence) if is_apt else None
 
     def _current_reader(self) -> ContextReader:
         if (lexicon := self._lexicon()) is not self._reader.lexicon:
