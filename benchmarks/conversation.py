@@ -22,23 +22,22 @@ def large_keys(args):
         yield {
             "Model": name,
             "Turk Dialogues": f"{100 * (1 - pressed / characters):.1f}",
-            "Without the earlier turns": saved(session.suggest, [turn for _, turn in turns]),
             "aac/test.txt": saved(session.suggest, lines_in(args.data / "aac/test.txt")),
             "Mail": saved(session.suggest, lines_in(args.data / "enron_mobile/simple.txt")),
         }
 
 
 def large_writers(args):
-    """On every third line of each writer's last fifth."""
+    """On every fourth line of each writer's last fifth."""
     for name in WRITERS:
         earlier, later = split(args.data, name)
         if not (path := args.folder / f"{name}.ownword").exists():
             personalised(args, name)
         yield {
             "Writer": name,
-            "Trigram": saved(trigrams(args.data).suggester(earlier), later[::3]),
-            "ownword": saved(ownword.load(path).suggest, later[::3]),
-            "With the large model": saved(ownword.load(path, large=True).suggest, later[::3]),
+            "Trigram": saved(trigrams(args.data).suggester(earlier), later[::4]),
+            "ownword": saved(ownword.load(path).suggest, later[::4]),
+            "With the large model": saved(ownword.load(path, large=True).suggest, later[::4]),
         }
 
 
@@ -61,8 +60,7 @@ def initials(args):
 def scanning(args):
     """On the first 300 lines. The large model is measured on the layouts that depend on it most."""
     texts = [
-        lines_in(args.data / name)[:300]
-        for name in ("aac/test.txt", "aac/dev.txt", "enron_mobile/simple.txt")
+        lines_in(args.data / name)[:300] for name in ("aac/dev.txt", "enron_mobile/simple.txt")
     ]
     for name, model in _models().items():
         for layout in ("qwerty", "frequency", "likelihood", "best_first")[2 * bool(model.large) :]:
@@ -72,7 +70,7 @@ def scanning(args):
                 )
                 figures = (f"{cost.steps:.2f}, {cost.presses:.2f}" for cost in costs)
                 row = {"Model": name, "Layout": layout, "Mistimed": f"{mistimed:.0%}"}
-                yield row | dict(zip(["aac/test.txt", "aac/dev.txt", "Mail"], figures, strict=True))
+                yield row | dict(zip(["aac/dev.txt", "Mail"], figures, strict=True))
 
 
 def large_latency(args):

@@ -58,7 +58,7 @@ def test_replies_are_a_yes_a_no_and_something_else(english):
         ("wtii", "What time is it?"),
         ("hay?", "How are you?"),
         ("i need 50 mg", "I need 50 mg"),
-        ("cya7:30", "Call you at 7:30"),
+        ("sya7:30", "See you at 7:30"),
         ("wh is Zorblat", "Where is Zorblat?"),
     ],
 )

@@ -2,8 +2,7 @@
 
     python recipes/english/distil.py DATA WORK
 
-It starts from WORK/first.ownword and WORK/written.txt, and makes WORK/english.ownword. A pass
-that is done is not repeated.
+It starts from WORK/first.ownword and WORK/written.txt, and makes WORK/english.ownword.
 """
 
 import argparse
@@ -29,9 +28,12 @@ from ownword.training.run import Run
 from ownword.training.trainer import fit
 
 _GENERAL_SHARE = 0.35  # of the lines that the first model was trained on
+# Rate over decay is as in the first training, so the weights keep the size that `personalize` and
+# `train-classifier` have their learning rates for.
 _BROAD = {
-    "rate": 0.004,
-    "embedding_share": 1.0,
+    "rate": 0.005,
+    "embedding_share": 0.3,
+    "weight_decay": 0.031,
     "largest_batch": 128,
     "dropout": Dropout(0.05, 0, 0.05),
 }
@@ -52,9 +54,9 @@ class Following(FineTuning):
         self.softmax.register_forward_pre_hook(ends_for_turns)
 
 
-def general_text(data: Path, model: LanguageModel, seed: int) -> list[str]:
+def general_text(data: Path, model: LanguageModel) -> list[str]:
     """Lines of many kinds, and runs of conversation."""
-    rng = random.Random(seed)
+    rng = random.Random(1)
     sources = cleaned(read_sources(data), rng)
     dialogues = [sources[name] for name in _IN_ORDER]
     dialogues += other_dialogues(data, "topical_chat") + other_dialogues(data, "synthetic_persona")
@@ -113,12 +115,9 @@ if __name__ == "__main__":
     everyday = joined((turk_dialogues(data, "train") + alone) * 3, model)
     wanted = everyday + joined(alone * 3, model) + written_text(work / "written.txt", model) * 2
 
-    for seed, extra in enumerate([everyday, wanted * 2], start=1):
-        if not (path := work / f"pass-{seed}.ownword").exists():
-            tuned(model, general_text(data, model, seed) + extra, valid, **_BROAD).save(path)
-        model = LanguageModel.load(path)
-
-    general = random.Random(1).sample(general_text(data, model, seed=1), 400_000)
+    general = general_text(data, model)
+    model = tuned(model, general + wanted * 2, valid, **_BROAD)
+    general = random.Random(1).sample(general, 400_000)
     lines = wanted + most_alike(general, wanted, 20_000) + general[:20_000]
     model = tuned(model, lines, valid, **_NARROW)
     training = model.training and replace(model.training, validation=model.evaluate(text=valid))

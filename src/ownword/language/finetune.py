@@ -30,6 +30,7 @@ class FineTuningSet:
     embedding_share: float  # of that rate; the higher, the more is forgotten of absent words
     largest_batch: int = 64
     dropout: Dropout = _DROPOUT
+    weight_decay: float = 0.0
 
 
 class FineTuning(LanguageTask):
@@ -44,7 +45,9 @@ class FineTuning(LanguageTask):
         # Tokens that this text lacks must still be drawn, or nothing would hold them in place.
         usual = network.output.bias.detach().softmax(0)
         softmax = SampledSoftmax(uses + 0.3 * len(ids) * usual, _SOFTMAX_SIZE)
-        config = TrainerConfig(batches.per_epoch, 2, data.rate, data.embedding_share)
+        config = TrainerConfig(
+            batches.per_epoch, 2, data.rate, data.embedding_share, data.weight_decay
+        )
         super().__init__(network, model, batches, softmax, config, data.valid)
 
     def finish(self, report: Report, best: Arrays) -> LanguageModel:

@@ -5,7 +5,6 @@ import json
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-import ml_dtypes  # noqa: F401 - teaches NumPy bfloat16
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
@@ -20,6 +19,8 @@ class SavedModel:
     fingerprint: str
 
     def __init__(self, folder: Path) -> None:
+        import ml_dtypes  # noqa: F401 - it teaches NumPy bfloat16, and is slow to import
+
         settings, tokenizer, self._weights = (folder / name for name in FILES)
         self.config: dict[str, Any] = json.loads(settings.read_bytes())
         self.tokenizer = tokenizer.read_text("utf-8")
