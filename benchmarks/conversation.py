@@ -64,7 +64,7 @@ def scanning(args):
     ]
     for name, model in _models().items():
         for layout in ("qwerty", "frequency", "likelihood", "best_first")[2 * bool(model.large) :]:
-            for mistimed in (0, 0.05):
+            for mistimed in (0,) if model.large else (0, 0.05):
                 costs = (
                     model.scanning(text=text, layout=layout, mistimed=mistimed) for text in texts
                 )

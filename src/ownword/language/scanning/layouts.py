@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from functools import cache
-from string import ascii_lowercase
 from typing import Literal
 
-from ownword.language.prediction.cursor import Suggestion
+from ownword.language.prediction.cursor import Cursor, Suggestion
+from ownword.language.prediction.initials import Slot
 from ownword.language.prediction.session import Session
+from ownword.text.words import fold
 
 ScanLayout = Literal["qwerty", "frequency", "likelihood", "best_first"]
 Choice = Suggestion | str  # a word, or a key
@@ -36,6 +37,9 @@ KEYBOARDS: dict[str, Rows] = {
 PASSES = 2  # through a row, before the scan goes back to the rows
 _LAST_ROW: list[Choice] = [".", "?", ",", "Shift", "123"]
 _DELETE = 0.015  # the chance that it is wanted
+_MISTYPED = 0.1  # that a correction is, as someone who scans sees each letter before choosing it
+_UNLISTED = 0.003  # of a word that the lexicon lacks, whose characters are likely in this order:
+_COMMONEST = " eaoirntslhdcumpgybfwkv'xzjq"
 _GRID_ROWS = 5
 # For each: the most words, the least chance of one, and how many choices may have a row each.
 _BY_LIKELIHOOD = {"likelihood": (12, 0.02, range(5)), "best_first": (12, 0.004, [16])}
@@ -50,14 +54,20 @@ def arranged(
         return [row for row in [words, *KEYBOARDS[layout]] if row]
     most, least, single_rows = _BY_LIKELIHOOD[layout]
     found = session.suggestions(text, most, after, passed=passed)
-    letters = session.next_letters(text, after, without=passed)
-    still_open = sum(letters.values()) or 1.0  # the chance of all the words not yet passed
-    offered = [each for each in found if each.probability > least * still_open]
-    letters = session.next_letters(text, after, without=[*passed, *(each.word for each in offered)])
-
-    chances: dict[Choice, float] = {each: each.probability for each in offered}
-    chances |= {key: letters.get(key, 0.0) for key in f"{ascii_lowercase}'"}
-    chances |= {"Space": letters.get(" ", 0.0), "Delete": _DELETE * still_open * bool(text)}
+    # The chance of all the words that are not yet passed, a word that is not listed included.
+    still_open = sum(session.next_letters(text, after, without=passed).values()) + _UNLISTED
+    typed = Slot(Cursor.after(text).typed)
+    chances: dict[Choice, float] = {}
+    for each in found:
+        chance = each.probability * (1 if typed.fits(fold(each.word)) else _MISTYPED * still_open)
+        chances |= {each: chance} if chance > least * still_open else {}
+    shown = [each.word for each in found if each in chances]
+    letters = session.next_letters(text, after, without=[*passed, *shown])
+    for rank, key in enumerate(_COMMONEST):
+        chances[key.strip() or "Space"] = letters.get(key, 0.0) + _UNLISTED * 0.15 * 0.85**rank
+    chances["Delete"] = (_DELETE * still_open + _UNLISTED * 0.1) * bool(
+        text
+    )  # soon, if no word fits
     ranked = sorted(chances, key=chances.__getitem__, reverse=True)
 
     def mean_steps(grid: Sequence[Sequence[int]]) -> float:
