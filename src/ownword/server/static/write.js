@@ -55,7 +55,7 @@ function ignoreSecondClicks() {
   addEventListener("click", (event) => {
     const isSecond = first && event.timeStamp - first.timeStamp < DOUBLE_MS && Math.hypot(event.x - first.x, event.y - first.y) < DOUBLE_PIXELS;
     if (isSecond) event.stopPropagation();
-    else first = event.detail && event.target.closest(ADDS_WORDS) ? event : null;
+    else first = event.detail && event.target.closest(`${ADDS_WORDS}, #expand`) ? event : null;
   }, { capture: true });
 }
 
