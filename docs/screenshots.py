@@ -31,7 +31,7 @@ def set_up(page):
         page.screenshot(path=IMAGES / f"{name}.png")
 
     press("Settings", "tab")
-    picture("settings", 640)
+    picture("settings", 800)
 
     with (EXAMPLES / "recordings/metadata.csv").open(encoding="utf-8") as table:
         for row in csv.DictReader(table):
@@ -60,9 +60,10 @@ def set_up(page):
         page.fill("#message", phrase)
         press("Save phrase")
         expect(page.locator("#phrases")).to_contain_text(phrase)
+    press("No thanks")
     press("Keyboard")
     page.fill("#message", "Please could you move the p")
-    picture("write", 680)
+    picture("write", 780)
 
 
 def with_a_pause(recording, path):

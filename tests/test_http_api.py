@@ -49,6 +49,14 @@ def post(server, path, **body):
     return server.api.post(f"/v1/{path}", json=body)
 
 
+def test_a_conversation_is_followed_and_initials_are_expanded(server, english):
+    asked = {"model": "english", "text": "yp", "k": 2, "after": "Do you want some tea?"}
+    phrases = server.api.post("/v1/expand", json=asked).json()["phrases"]
+    assert phrases == english.expand("yp", 2, asked["after"])
+    found = server.api.post("/v1/suggest", json=asked | {"text": ""}).json()["suggestions"]
+    assert [each["word"] for each in found] == english.suggest("", 2, asked["after"])
+
+
 def test_models_are_listed_by_name(client):
     names = [model.id for model in client.models.list()]
     assert names == ["intents", "spoken", "short", "english", "speech"]
