@@ -55,9 +55,9 @@ def test_the_partners_words_give_replies_and_are_kept_nowhere(server, visit, sai
     assert not said()
     button(page, "Speak").click()
     expect(page.locator("#status")).to_have_text("Message learnt.")
-    with page.expect_request(lambda request: '"text":""' in (request.post_data or "")) as asked:
-        button(page, "New message").click()
-    assert asked.value.post_data_json["after"] == f"Do you want some tea, Zorblat?\n{reply}"
+    button(page, "New message").click()
+    turns = page.evaluate("import('/static/conversation.js').then((it) => it.earlierTurns())")
+    assert turns == f"Do you want some tea, Zorblat?\n{reply}"
     until(said), button(page, f"Say again: {reply}").click()
     until(lambda: len(said()) == 2)
     run("forget", reply.split()[0], "--profile", "default")
