@@ -253,7 +253,7 @@ def test_nothing_changes_under_a_scan(server, visit):
     switch = Switch(page)
     open_tab(page, "Settings"), page.get_by_role("switch", name="Scan").click()
     switch.choose(page.get_by_role("tab", name="Write"))
-    page.locator("#message").fill("call zorb")
+    page.locator("#message").fill("zorb")  # in Firefox this types, and a space would be the switch
     expect(button(page, "I")).to_be_hidden()
     switch.lit(), page.clock.run_for(2000)
     server.ask("learn", "Please call Zorblat")
