@@ -58,16 +58,17 @@ def arranged(
     still_open = sum(session.next_letters(text, after, without=passed).values()) + _UNLISTED
     typed = Slot(Cursor.after(text).typed)
     chances: dict[Choice, float] = {}
+    shown = []
     for each in found:
         chance = each.probability * (1 if typed.fits(fold(each.word)) else _MISTYPED * still_open)
-        chances |= {each: chance} if chance > least * still_open else {}
-    shown = [each.word for each in found if each in chances]
+        if chance > least * still_open:
+            chances[each] = chance
+            shown.append(each.word)
     letters = session.next_letters(text, after, without=[*passed, *shown])
     for rank, key in enumerate(_COMMONEST):
         chances[key.strip() or "Space"] = letters.get(key, 0.0) + _UNLISTED * 0.15 * 0.85**rank
-    chances["Delete"] = (_DELETE * still_open + _UNLISTED * 0.1) * bool(
-        text
-    )  # soon, if no word fits
+    # The second term brings it forward when no listed word fits.
+    chances["Delete"] = _DELETE * still_open + _UNLISTED * 0.1 if text else 0.0
     ranked = sorted(chances, key=chances.__getitem__, reverse=True)
 
     def mean_steps(grid: Sequence[Sequence[int]]) -> float:
