@@ -88,7 +88,11 @@ def test_a_take_is_judged_at_once_and_only_a_good_one_replaces_another(tmp_path)
 
     def take(sound, replaces=None):
         return add_take(
-            person, save_wav(tmp_path / "a.wav", sound).read_bytes(), "Yes, please.", replaces
+            person,
+            person.recordings,
+            save_wav(tmp_path / "a.wav", sound).read_bytes(),
+            "Yes, please.",
+            replaces,
         )
 
     first = take(hummed(1)).id
@@ -96,7 +100,7 @@ def test_a_take_is_judged_at_once_and_only_a_good_one_replaces_another(tmp_path)
     click[4000] = 0.5
     for sound, why in [
         (hummed(0), "silent"),
-        (click, "too short"),
+        (click, "only a click"),
         (np.tile(hummed(2), 22), "over 30"),
     ]:
         with pytest.raises(OwnwordError, match=why):
@@ -184,8 +188,10 @@ def test_an_import_merges_and_a_second_adds_nothing(wav):
     model.write_bytes((Path(__file__).parent / "data/format-2.ownword").read_bytes())
     old.models.adopt("words", model)
 
-    assert import_from(exported(old), new) == Merged(recordings=2, writing=1, messages=2, models=1)
-    assert import_from(exported(old), new) == Merged(0, 0, 0, 0)
+    assert import_from(exported(old), new) == Merged(
+        recordings=2, writing=1, bank=0, messages=2, models=1
+    )
+    assert import_from(exported(old), new) == Merged(0, 0, 0, 0, 0)
     assert recordings(new) == {
         ("shared, mended", False, wav(0)),
         ("binned", True, wav(1)),
@@ -202,7 +208,7 @@ def test_an_import_merges_and_a_second_adds_nothing(wav):
 def test_an_export_of_each_format_imports(version):
     """Never regenerate these files."""
     with (Path(__file__).parent / f"data/export-{version}.zip").open("rb") as file:
-        assert import_from(file, person := Person("me")) == Merged(2, 1, 1, 0)
+        assert import_from(file, person := Person("me")) == Merged(2, 1, 0, 1, 0)
     assert [item.caption for item in person.recordings.kept()] == ["Yes, please."]
     assert person.phrases.texts() == ["I am cold."]
 

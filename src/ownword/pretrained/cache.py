@@ -4,6 +4,8 @@ import logging
 import os
 import shutil
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
@@ -58,14 +60,8 @@ class Pretrained(ABC, Generic[Checkpoint]):
         if self.is_prepared:
             return
         self._require_convertible()
-        from filelock import FileLock
-
-        cache = self._path.parent
-        with (
-            explained(f"write in {cache}", "set OWNWORD_CACHE to a writable folder with room"),
-            FileLock(cache / ".preparing.lock"),
-        ):
-            for draft in list(cache.glob(DRAFTS)):  # of a conversion that was cancelled
+        with preparing():
+            for draft in list(cache_folder().glob(DRAFTS)):  # of a conversion that was cancelled
                 remove(draft)
             if not self.is_prepared:  # by another program, meanwhile
                 self._convert(report)
@@ -101,12 +97,25 @@ class Pretrained(ABC, Generic[Checkpoint]):
         name = (
             f"{self.kind.removeprefix('converted ')}-{self.identity.fingerprint}-{self.conversion}"
         )
-        return _cache() / f"{name}.ownword"
+        return cache_folder() / f"{name}.ownword"
 
     @classmethod
     def _downloads(cls) -> Path:
-        return _cache() / f"download-{cls.release.revision}"
+        return cache_folder() / f"download-{cls.release.revision}"
 
 
-def _cache() -> Path:
+@contextmanager
+def preparing() -> Iterator[None]:
+    """One program at a time adds to the cache."""
+    from filelock import FileLock
+
+    cache = cache_folder()
+    with (
+        explained(f"write in {cache}", "set OWNWORD_CACHE to a writable folder with room"),
+        FileLock(cache / ".preparing.lock"),
+    ):
+        yield
+
+
+def cache_folder() -> Path:
     return Path(os.environ.get("OWNWORD_CACHE") or user_cache_path("ownword", appauthor=False))

@@ -34,22 +34,28 @@ class Release:
     files: tuple[str, ...] = FILES
 
 
+def in_hub_cache(release: Release) -> Path | None:
+    """The folder of its files, if the client's own cache has them all."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub import try_to_load_from_cache
+
+    name, revision = release.name, release.revision
+    cached = [try_to_load_from_cache(name, file, revision=revision) for file in release.files]
+    return Path(str(cached[0])).parent if all(isinstance(path, str) for path in cached) else None
+
+
 def download(release: Release, folder: Path, report: Report | None = None) -> Path:
     """The folder that has the files: the client's cache if it has them all, or else this one."""
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import hf_hub_url, try_to_load_from_cache
+    if cached := in_hub_cache(release):
+        return cached
+    from huggingface_hub import hf_hub_url
 
-    name, revision, files = release.name, release.revision, release.files
-    cached = [try_to_load_from_cache(name, file, revision=revision) for file in files]
-    if all(isinstance(path, str) for path in cached):
-        return Path(str(cached[0])).parent
+    name, revision = release.name, release.revision
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for file in files:
-            if not (folder / file).exists():
-                _fetch(
-                    hf_hub_url(name, file, revision=revision), folder / file, report or _Tenths()
-                )
+        for file in release.files:
+            if not (path := folder / file).exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                _fetch(hf_hub_url(name, file, revision=revision), path, report or _Tenths())
     except Exception as error:  # the client passes on those of several network libraries
         cause = str(error).strip().partition("\n")[0]
         raise DownloadError(

@@ -12,7 +12,7 @@ from ownword.errors import OwnwordError, explained
 from ownword.language.model import LanguageModel
 from ownword.output import DRAFTS, remove
 from ownword.profile.bans import Bans
-from ownword.profile.filestore import Item
+from ownword.profile.filestore import FileStore, Item
 from ownword.profile.person import Person
 from ownword.profile.store import one_word
 from ownword.profile.versions import KINDS, Kind, Version
@@ -29,8 +29,8 @@ def erase_deleted(person: Person) -> None:
         words = person.profile.bans().words
         phrases, recordings = holding(person, words)
         person.phrases.save(phrases, deleted=True)
-        for item in recordings:
-            person.recordings.delete(item.id)
+        for store, item in recordings:
+            store.delete(item.id)
         for kind in KINDS:
             _erase_models(person, kind)
         for store in person.stores.values():
@@ -55,14 +55,17 @@ def erase_words(person: Person, texts: Iterable[str]) -> None:
         )
 
 
-def holding(person: Person, words: frozenset[str]) -> tuple[list[str], list[Item]]:
+def holding(
+    person: Person, words: frozenset[str]
+) -> tuple[list[str], list[tuple[FileStore, Item]]]:
     """The saved phrases and the recordings that have any of these words."""
     bans = Bans(words)
 
     def holds(text: str) -> bool:
         return bool(bans) and any(word in bans for word in words_of(fold(text)))
 
-    recordings = [item for item in person.recordings.kept() if holds(item.caption)]
+    stores = person.recordings, person.bank
+    recordings = [(store, item) for store in stores for item in store.kept() if holds(item.caption)]
     listed = person.phrases.listed()
     phrases = [each for each in listed if holds(f"{each.text} {each.group} {each.short_form}")]
     return [phrase.text for phrase in phrases], recordings
@@ -79,6 +82,14 @@ def copies(person: Person) -> dict[str, list[str]]:
         gone = {item.id: sentences(item) for item in person.writing.items() if item.is_deleted}
         kept = [(item.caption, sentences(item)) for item in person.writing.kept() if gone]
     return {id: [name for name, own in kept if own & lines] for id, lines in gone.items()}
+
+
+def allowed_pronunciations(ways: dict[str, str], bans: Bans) -> dict[str, str]:
+    return {
+        word: sounds
+        for word, sounds in ways.items()
+        if not any(each in bans for each in words_of(fold(f"{word} {sounds}")))
+    }
 
 
 def is_tainted(person: Person, kind: Kind, path: Path, sources: Collection[str]) -> bool:
@@ -108,6 +119,9 @@ def _erase_words(person: Person, words: frozenset[str]) -> None:
         for item in person.writing.items():
             text = without_words(person.writing.path(item.id).read_text("utf-8"), bans)
             person.writing.rewrite(item.id, text.encode(), without_words(item.caption, bans))
+        with person.pronunciations.changing() as ways:
+            for word in ways.keys() - allowed_pronunciations(ways, bans).keys():
+                del ways[word]
         person.profile.erase_words(words)
 
 

@@ -3,11 +3,13 @@
 import secrets
 import shutil
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from filelock import BaseFileLock, FileLock
+from filelock import BaseFileLock, FileLock, Timeout
 
 from ownword.audio.recordings import Clip
 from ownword.errors import OwnwordError, explained, require
@@ -19,11 +21,13 @@ from ownword.profile.phrases import SavedPhrases
 from ownword.profile.store import Profile
 from ownword.profile.versions import Kind, Versions
 from ownword.text.authorship import Authorship, Learnt
-from ownword.text.words import WORD, fold, words_of
+from ownword.text.words import WORD, fold, without_words, words_of
 from ownword.text.writing import Repeats, read_writing
+from ownword.voice.prompts import Prompt, prompts
 
 _UPLOAD = ".upload-"
 _CHANGING = ["words.sqlite", "settings.json", "phrases.json", "models", "recordings", "writing"]
+_CHANGING += ["bank", "pronunciations.json"]
 
 
 def lock_on(folder: Path, job: str = "change") -> BaseFileLock:
@@ -38,7 +42,9 @@ class Person:
         self.lock = lock = lock_on(folder)
         self.recordings = FileStore(folder / "recordings", ".wav", lock)  # as `enroll` reads them
         self.writing = FileStore(folder / "writing", ".lines", lock)
-        self.stores = {"recordings": self.recordings, "writing": self.writing}
+        self.bank = FileStore(folder / "bank", ".wav", lock)  # played in place of a voice
+        self.stores = {"recordings": self.recordings, "writing": self.writing, "bank": self.bank}
+        self.pronunciations = Notes(folder / "pronunciations.json", lock)
         self.models = Versions(folder / "models", lock)
         self.settings = Notes(folder / "settings.json", lock)
         self.phrases = SavedPhrases(folder, lock)
@@ -59,9 +65,20 @@ class Person:
 
     def sweep(self) -> None:
         """Remove any upload that was being read when a server was killed."""
-        with lock_on(self.folder, "upload"):
+        # It must not wait: an upload that is being read now may be waiting for the caller's lock.
+        with suppress(Timeout), lock_on(self.folder, "upload").acquire(timeout=0):
             for folder in self.folder.glob(_UPLOAD + "*"):
                 shutil.rmtree(folder, ignore_errors=True)
+
+    @contextmanager
+    def uploading(self, name: str) -> Iterator[Path]:
+        """A private folder, for as long as it takes to read what was sent."""
+        with (
+            lock_on(self.folder, "upload"),
+            explained(f"read {name}", "free some space"),
+            TemporaryDirectory(dir=self.folder, prefix=_UPLOAD) as folder,
+        ):
+            yield Path(folder)
 
     def add_writing(self, name: str, content: bytes, authorship: Authorship) -> Learnt:
         """Keeps only the person's own lines, less any secrets."""
@@ -86,6 +103,12 @@ class Person:
             Clip(str(path), path, item.caption, datetime.fromisoformat(item.date))
             for path, item in kept
         ]
+
+    def prompts(self) -> list[Prompt]:
+        """What is most worth recording next."""
+        recorded, bans = [item.caption for item in self.recordings.kept()], self.profile.bans()
+        lines = [without_words(line, bans) for line in self.lines()]
+        return prompts(recorded, self.models.outcome("voice").get("hard_sounds", []), lines)
 
     def sources(self, kind: Kind, *, deleted: bool = False) -> set[str]:
         """Names for all that a model of this kind learns from."""
@@ -113,12 +136,8 @@ class Person:
 
     def _read(self, name: str, content: bytes, authorship: Authorship) -> str:
         suffixes = "".join(each for each in Path(name).suffixes[-2:] if each[1:].isalnum())
-        with (
-            lock_on(self.folder, "upload"),
-            explained(f"read {name}", "free some space"),
-            TemporaryDirectory(dir=self.folder, prefix=_UPLOAD) as folder,
-        ):
-            path = Path(folder, f"file{suffixes[-20:]}")
+        with self.uploading(name) as folder:
+            path = folder / f"file{suffixes[-20:]}"
             path.write_bytes(content)
             try:
                 return read_writing(path, None, authorship)

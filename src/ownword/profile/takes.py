@@ -2,19 +2,24 @@
 
 from dataclasses import dataclass
 from importlib.util import find_spec
+from pathlib import Path
 
+from ownword.audio.files import Audio, read_sound
 from ownword.audio.recordings import Clip
-from ownword.audio.vad import voiced_seconds
+from ownword.audio.vad import Speech, speech_in, voiced_seconds
 from ownword.errors import OwnwordError, require
+from ownword.profile.filestore import FileStore
 from ownword.profile.person import Person
-from ownword.voice.data import Utterance, utterance_of
+from ownword.synthesis.bank import LONGEST_SECONDS
+from ownword.voice.data import utterance_of
 
 _LEAST_SHARE = 0.6  # of the earlier take's speech; with less, a new one is likely a fragment
 _LEAST_VOICED = 0.15  # seconds; a take with less was whispered
+_CLICKS = 22  # frames of sound, as from the two presses of a button
 
 
 class UnfitTakeError(OwnwordError):
-    """Training would skip it, so there is no use in sending it again."""
+    """It is of no use, and nor is sending it again."""
 
 
 @dataclass(frozen=True)
@@ -23,14 +28,17 @@ class Take:
     remark: str = ""
 
 
-def add_take(person: Person, wav: bytes, text: str, replaces: str | None = None) -> Take:
-    """One that training would skip is refused. Of two takes, the worse goes to Deleted."""
+def add_take(
+    person: Person, store: FileStore, wav: bytes, text: str, replaces: str | None = None
+) -> Take:
+    """One that is of no use is refused. Of two takes, the worse goes to Deleted."""
     require(wav[:4] + wav[8:12] == b"RIFFWAVE", "that is not a WAV file", "record it again")
-    store = person.recordings
     if not find_spec("av"):  # nothing can judge it yet, so nothing makes way for it
         return Take(store.add(wav, text))
     try:
-        utterance = utterance_of(Clip("that take", wav, text))
+        speech = _speech_of(wav)
+        if store is person.recordings:
+            utterance_of(Clip("that take", wav, text))
     except OwnwordError as error:
         raise UnfitTakeError(error.cause, *error.remedies) from error
     with person.lock:
@@ -38,7 +46,7 @@ def add_take(person: Person, wav: bytes, text: str, replaces: str | None = None)
         id = store.add(wav, text)
         if not earlier or earlier.id == id:
             return Take(id)
-        if _is_fragment(utterance, Clip("", store.path(earlier.id), earlier.caption)):
+        if _is_fragment(speech, store.path(earlier.id)):
             store.delete(id)
             remark = "It has far less speech than the earlier take, so that one stays."
             return Take(earlier.id, f"{remark} This one is under Deleted, in My data.")
@@ -46,11 +54,20 @@ def add_take(person: Person, wav: bytes, text: str, replaces: str | None = None)
     return Take(id, "The earlier take is under Deleted, in My data.")
 
 
-def _is_fragment(utterance: Utterance, earlier: Clip) -> bool:
+def _speech_of(audio: Audio) -> Speech:
+    speech = speech_in(read_sound(audio, LONGEST_SECONDS))
+    if not speech:
+        raise OwnwordError("that take is silent, or only noise")
+    has_voice = speech.is_loud.sum() > _CLICKS or voiced_seconds(speech.sound) >= _LEAST_VOICED
+    require(has_voice, "that take has only a click or a knock")
+    return speech
+
+
+def _is_fragment(speech: Speech, earlier: Path) -> bool:
     try:
-        whole = utterance_of(earlier)
+        whole = _speech_of(earlier)
     except OwnwordError:
         return False
-    if (voiced := voiced_seconds(whole.audio)) >= _LEAST_VOICED:
-        return voiced_seconds(utterance.audio) < _LEAST_SHARE * voiced
-    return utterance.sounding_seconds < _LEAST_SHARE * whole.sounding_seconds
+    if (voiced := voiced_seconds(whole.sound)) >= _LEAST_VOICED:
+        return voiced_seconds(speech.sound) < _LEAST_SHARE * voiced
+    return bool(speech.is_loud.sum() < _LEAST_SHARE * whole.is_loud.sum())

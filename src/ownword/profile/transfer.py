@@ -12,13 +12,13 @@ from zipfile import BadZipFile, ZipFile
 from ownword.errors import OwnwordError, require
 from ownword.output import write_atomically
 from ownword.profile.bans import Bans
-from ownword.profile.erasing import has_learnt_deleted, is_tainted
+from ownword.profile.erasing import allowed_pronunciations, has_learnt_deleted, is_tainted
 from ownword.profile.filestore import ID, MOST_CAPTION, Item
 from ownword.profile.person import Person
 from ownword.profile.versions import KINDS, Kind
 from ownword.text.words import without_words
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _INDEX = "ownword.json"
 _MOST_MB = 200  # in any one part, as each is read into memory
 _DAMAGE = (
@@ -41,6 +41,7 @@ class Merged:
 
     recordings: int
     writing: int
+    bank: int
     messages: int
     models: int
 
@@ -59,6 +60,7 @@ def export_to(file: IO[bytes], person: Person) -> None:
                 each.text: [each.group, each.short_form] for each in person.phrases.listed()
             },
             "settings": person.settings.read(),
+            "pronunciations": person.pronunciations.read(),
         }
         for name, store in person.stores.items():
             items = store.items()
@@ -87,6 +89,8 @@ def import_from(file: IO[bytes], person: Person) -> Merged:
             _merge_phrases(person, index["phrases"], index["phrase_labels"], erased)
             with person.settings.changing() as settings:
                 settings |= index["settings"] | settings
+            with person.pronunciations.changing() as ways:
+                ways |= allowed_pronunciations(index["pronunciations"], erased) | ways
             return Merged(**items, messages=messages, models=_adopt_models(archive, person))
     except _DAMAGE as error:
         raise OwnwordError(
@@ -108,6 +112,7 @@ def _checked_index(archive: ZipFile, person: Person) -> dict[str, Any]:
         sum(sizes) < disk_usage(person.folder).free, "there is no room for it", "free some space"
     )
     index: dict[str, Any] = {"erased": [], "phrase_labels": {}}  # which format 1 lacks
+    index |= {"bank": [], "pronunciations": {}}  # and format 2
     index |= json.loads(archive.read(_INDEX))
     require(
         index["format_version"] <= FORMAT_VERSION,
@@ -117,6 +122,7 @@ def _checked_index(archive: ZipFile, person: Person) -> dict[str, Any]:
     texts = [*index["messages"], *index["forgotten"], *index["erased"], *index["phrases"]]
     texts += index["settings"].keys()
     texts += (group + short_form for group, short_form in index["phrase_labels"].values())
+    texts += (word + sounds for word, sounds in index["pronunciations"].items())
     for name, store in person.stores.items():
         index[name] = [Item(**item) for item in index[name]]
         for item in index[name]:

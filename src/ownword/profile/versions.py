@@ -4,7 +4,7 @@ import json
 import secrets
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -32,6 +32,12 @@ class Outcome:
     after: float
     words: int  # held out to judge by
     is_reliable: bool
+    # The rest are a voice's.
+    clips: int = 0
+    corrections: int = 0
+    pause_seconds: float = 0.0
+    hard_sounds: list[str] = field(default_factory=list)
+    previous: float | None = None  # the errors of the voice before it, on the same unseen clips
 
 
 @dataclass
@@ -80,6 +86,10 @@ class Versions:
     def current(self, kind: Kind) -> Path | None:
         return self.folder / file if (file := self.of(kind).in_use()) else None
 
+    def outcome(self, kind: Kind) -> dict[str, Any]:
+        """Of the model in use. It is empty for the standard one."""
+        return next((each.outcome for each in reversed(self.of(kind).up_to_chosen())), {})
+
     def describe(self, kind: Kind) -> dict[str, Any]:
         lineage = self.of(kind)
         return {
@@ -91,10 +101,18 @@ class Versions:
     def new_path(self, kind: Kind) -> Path:
         return self.folder / f"{kind}-{secrets.token_hex(8)}.ownword"
 
-    def adopt(self, kind: Kind, path: Path, sources: Collection[str] | None = None) -> None:
+    def adopt(
+        self,
+        kind: Kind,
+        path: Path,
+        sources: Collection[str] | None = None,
+        previous: float | None = None,
+    ) -> None:
         """Put the model at a `new_path` to use. `sources` name what it learnt from, if known."""
         date = datetime.now().isoformat(timespec="seconds")
-        version = Version(path.name, asdict(_outcome_of(kind, path)), date)
+        version = Version(
+            path.name, asdict(replace(_outcome_of(kind, path), previous=previous)), date
+        )
         if sources is not None:
             write_atomically(path.with_suffix(".sources"), json.dumps(sorted(sources)).encode())
         with self._changing(kind) as lineage:
@@ -170,7 +188,16 @@ def _lineage(saved: dict[str, Any] | list[dict[str, Any] | None]) -> Lineage:
 def _outcome_of(kind: Kind, path: Path) -> Outcome:
     if kind == "voice" and (saved := ModelFile.read(path, kind).description["enrolment"]):
         heard = msgspec.convert(saved, EnrolmentReport)
-        return Outcome(heard.wer_before, heard.wer_after, heard.held_out_words, heard.is_reliable)
+        return Outcome(
+            heard.wer_before,
+            heard.wer_after,
+            heard.held_out_words,
+            heard.is_reliable,
+            heard.clips + heard.held_out_clips,
+            heard.corrections,
+            heard.pause_seconds,
+            heard.hard_sounds,
+        )
     if kind == "words" and (typed := LanguageModel.load(path).personal):
         before, after = typed.before.keystroke_savings, typed.after.keystroke_savings
         return Outcome(before, after, typed.held_out_words, typed.is_reliable)
