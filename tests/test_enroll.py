@@ -1,6 +1,7 @@
 import json
 import signal
 from collections import Counter
+from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 import torch
 from conftest import run
+from speakers import errors
 from speech import BANDS, save_clips, texts, tiny_parakeet, whistled, written
 
 import ownword
@@ -17,9 +19,12 @@ from ownword.audio.recordings import find_clips
 from ownword.training.device import CPU
 from ownword.training.export import weights_of
 from ownword.voice.adapters import Adapters, adaptation_loss, frozen_base
+from ownword.voice.base import PUBLISHED
 from ownword.voice.batches import RehearsalBatches, Spectrogram
 from ownword.voice.data import usable_utterances
+from ownword.voice.prompts import Prompt, hard_sounds, prompts
 from ownword.voice.spelling import Speller
+from ownword.voice.streaming import LiveTranscriber
 
 ACCENT = 1.3
 
@@ -229,3 +234,55 @@ def test_there_are_phrases_to_read():
     phrases = ownword.phrases()
     assert len(set(phrases)) == len(phrases)
     assert run("phrases").stdout.splitlines() == phrases
+
+
+def test_the_sounds_that_fail_and_the_persons_words_are_prompted():
+    hearings = [("thank you for the thing", "tank you for de ting"), ("a red door", "a wed door")]
+    assert hard_sounds(hearings) == ["th"]
+    lines = ["Is Zorblat here?", "Ask Zorblat to call 07700 900123", "I like quinces"]
+    first, for_sound, for_word, *rest = prompts(["yes please"], ["th"], lines)
+    assert first == Prompt("No, thank you.")
+    assert (for_sound.text.lower().count("th") > 2, "“th”" in for_sound.reason) == (True, True)
+    assert for_word == Prompt("Is Zorblat here?", "For “Zorblat”, which you often write.")
+    assert {each.text for each in [first, for_sound, *rest]} == set(ownword.phrases()[1:])
+
+
+def test_a_voice_knows_its_speakers_pause_and_nothing_of_their_words(base, tmp_path):
+    slow = [(whistled("red blue green", pause=1.6, seed=n), "red blue green") for n in range(5)]
+    voice = ownword.enroll(slow, tmp_path / "me", base=base, minutes=1e-6)
+    assert ownword.load(tmp_path / "me").enrolment.pause_seconds == pytest.approx(2.1, abs=0.15)
+    assert b"green" not in (tmp_path / "me").read_bytes().lower()
+    assert LiveTranscriber(voice, None, lambda _: 1).pause == voice.enrolment.pause_seconds
+
+
+def test_corrections_are_added_to_a_voice(voice_path, monkeypatch):
+    monkeypatch.setattr("ownword.voice.corrections._RATE", 4e-3)  # the tiny base is slow to move
+    voice = ownword.load(voice_path)
+    wrong = [each for each in spoken(60, 1.42, seed=300) if voice.evaluate([each]).errors][:3]
+    corrected = ownword.enroll(wrong, base=voice, quick=True, seed=0)
+    assert corrected.evaluate(wrong).errors < voice.evaluate(wrong).errors
+    assert corrected.enrolment == replace(voice.enrolment, corrections=3)
+    with pytest.raises(OwnwordError, match="takes up to 20 clips"):
+        ownword.enroll(spoken(21), base=voice, quick=True)
+
+
+def test_the_starting_voice_is_for_the_published_recogniser_alone(parakeet):
+    start = ownword.load_voice()
+    assert (start.base.identity, start.adapters["up"].shape) == (PUBLISHED, (24, 32, 1024))
+    assert not ownword.load_voice(published=True).adapters
+    assert not ownword.load_voice(recogniser=parakeet).adapters
+
+
+def test_the_benchmarks_errors_are_none_of_the_recipes():
+    learnt, tested = (errors(held_out=each) for each in (False, True))
+    assert all(tested[sound] and not {*tested[sound]} & {*learnt[sound]} for sound in learnt)
+
+
+def test_a_block_with_tiny_outputs_is_not_trained(base):
+    """The published base has one, and training it made long runs diverge."""
+    network = frozen_base(base.base.read(), CPU)
+    network.encoder.blocks[-1].norm.weight /= 500
+    adapters = Adapters(base.base.recogniser.shape, {})
+    batch = [Spectrogram(log_mel(whistled("red"), BANDS), [4])]
+    loss = adaptation_loss(network, batch, adapters.down, adapters.up)
+    assert [block.any() for block in torch.autograd.grad(loss, adapters.up)[0]] == [True, False]

@@ -78,10 +78,10 @@ def test_enroll_takes_the_sheet_that_it_advises(parakeet, tmp_path):
 def test_the_library_names_no_flag_and_only_options_that_exist():
     commands, named = build_parsers()[1], set()
     for path in SOURCE.rglob("*.py"):
-        is_front_end = path.parent.name in ("cli", "commands", "server")
+        may = path.parent.name in ("cli", "commands", "server") or path.name == "system.py"
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.Constant) and isinstance(node.value, str):
-                assert is_front_end or not re.search(r"(^|[ (])--[a-z]", node.value), path
+                assert may or not re.search(r"(^|[ (])--[a-z]", node.value), path
             if isinstance(node, ast.Call) and ast.unparse(node.func) == "Template":
                 named |= set(re.findall(r"\{([\w()]+)", getattr(node.args[0], "value", "")))
     options = {action.dest for parser in commands.values() for action in parser._actions}

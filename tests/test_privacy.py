@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+from speaking import tiny_voice
 from speech import save_clips, texts
 
 WATCH = """
@@ -32,6 +33,8 @@ ownword.train_responder([("a", "b")], epochs=1).respond("a")
 SPEAKING = """
 voice = ownword.enroll(sys.argv[1], recogniser=sys.argv[2], minutes=0.001)
 voice.transcribe(sys.argv[1] + "/0.wav", words=ownword.load())
+list(ownword.listen(sys.argv[1] + "/0.wav", voice))
+ownword.load_synthesiser(sys.argv[3]).synthesise("some private words")
 """
 HUB = 'print("hub client:", "huggingface_hub" in sys.modules)'
 
@@ -56,6 +59,5 @@ def test_writing_uses_no_telemetry_and_no_network(tmp_path):
 
 
 def test_speech_uses_no_telemetry_and_no_network(parakeet, tmp_path, tmp_path_factory):
-    assert_quiet(
-        SPEAKING, tmp_path, save_clips(tmp_path_factory.mktemp("clips"), texts(5)), parakeet
-    )
+    clips = save_clips(tmp_path_factory.mktemp("clips"), texts(5))
+    assert_quiet(SPEAKING, tmp_path, clips, parakeet, tiny_voice(clips))

@@ -15,7 +15,7 @@ from ownword.audio.files import read_sound
 from ownword.audio.mel import RATE
 from ownword.audio.vad import pieces_of, speech_in
 from ownword.voice.biasing import Biasing
-from ownword.voice.recogniser import Recogniser, Span, Word, _is_noise
+from ownword.voice.recogniser import Heard, Recogniser, Span, Word, _is_noise
 from ownword.voice.search import Token
 
 TEXT = "red blue green"
@@ -76,7 +76,7 @@ def test_a_doubtful_filler_alone_is_taken_for_a_noise(pieces, chance, is_noise):
     tokens = [Token(piece, 0, 1, np.log(chance)) for piece in pieces] + [Token(".", 1, 1, -3)]
     beep = speech_in(whistled("green"))
     assert _is_noise(tokens, beep, None) == is_noise
-    assert _is_noise(tokens, beep, Biasing(["yeah"], lambda _: 5).score) == (not pieces)
+    assert _is_noise(tokens, beep, Biasing(["yeah"], lambda _: 5)) == (not pieces)
     assert _is_noise(tokens, speech_in(hummed(0.2)), None) == (not pieces)
 
 
@@ -85,7 +85,10 @@ def test_sound_that_gives_no_words_is_heard_again_and_then_pointed_out(base, mon
 
     def deaf_to_humming(_, speeches, *__):
         tries.extend(len(speech.sound) / RATE for speech in speeches)
-        return {each: [Word("Red.", 1.6, 1.8)] * (each.seconds(999) > 1.6) for each in speeches}
+        return {
+            each: Heard([Word("Red.", 1.6, 1.8)] * (each.seconds(999) > 1.6), [])
+            for each in speeches
+        }
 
     monkeypatch.setattr(Recogniser, "_words_in", deaf_to_humming)
     (transcript,) = base.transcripts([sound])
@@ -173,7 +176,7 @@ def test_the_command_reads_folders_and_goes_on_past_a_damaged_file(parakeet, tmp
         (str(folder / "0.wav"), written(TEXT)),
         (str(folder / "2.wav"), "Green red."),
     ]
-    assert [set(word) for word in rows[1]["words"]] == [{"text", "start", "end"}] * 2
+    assert [set(word) for word in rows[1]["words"]] == [{"text", "start", "end", "confidence"}] * 2
     assert (result.returncode, result.stderr.count("1.wav is damaged")) == (2, 1)
     assert run("transcribe", folder / "2.wav", "--recogniser", parakeet).stdout == "Green red.\n"
 
@@ -202,11 +205,11 @@ def test_options_for_the_other_kind_of_data_are_refused(corpus, tmp_path):
 
 def test_a_listed_phrase_earns_its_bonus_only_if_it_is_finished():
     biasing = Biasing(["Zoë", "turn me over", "hand"], lambda word: 12 if word == "hand" else 25)
-    assert 0 < biasing.score(" ask Zo") < biasing.score(" ask Zoe,") == 5
-    assert biasing.score(" ask Zoey") == biasing.score(" Zo\n") == 0
-    assert biasing.score(" Turn me") > 0 == biasing.score(" Turn me.\n")
-    assert biasing.score(" turn me over, Zoe.\n") == 20
-    assert biasing.score(" my hand\n") == 1
+    assert 0 < biasing.bonus(" ask Zo") < biasing.bonus(" ask Zoe,") == 5
+    assert biasing.bonus(" ask Zoey") == biasing.bonus(" Zo\n") == 0
+    assert biasing.bonus(" Turn me") > 0 == biasing.bonus(" Turn me.\n")
+    assert biasing.bonus(" turn me over, Zoe.\n") == 20
+    assert biasing.bonus(" my hand\n") == 1
     assert biasing.spelt("zoe's zoe, Turn") == "zoe's Zoë, Turn"
 
 
@@ -241,14 +244,25 @@ def test_words_decide_what_the_sound_leaves_open(base):
     assert base.transcribe(whistled(TEXT), words=["black"]) == written(TEXT)
 
 
+def test_a_word_between_two_is_doubtful_and_the_other_is_offered(base):
+    sounds = [np.r_[whistled("green", x), whistled("red black")] for x in np.linspace(1.2, 1.8, 60)]
+    torn = [each for each in base.transcripts(sounds, words=[]) if each.doubtful == [0]]
+    readings = [{each.text, *each.alternatives} for each in torn]
+    assert any({"Green red black.", "Blue red black."} <= both for both in readings)
+    clear = base.transcript(whistled(TEXT), words=[])
+    assert (clear.text, clear.doubtful, clear.alternatives) == (written(TEXT), [], [])
+
+
 def test_a_language_model_steers_towards_its_own_words(english, base, parakeet, tmp_path):
     profile = ownword.load(profile="me")
     profile.learn("Is it time for my riluzole from Mytholmroyd\nThe enviornment here is nice")
     assert profile.own_words() == ["riluzole", "Mytholmroyd"]
-    plain, own = (Biasing(model, lambda _: 40).score for model in (english, profile))
-    assert own(" Time for my riluzole.\n") > plain(" Time for my riluzole.\n") + 10
-    assert plain(" A glass of water\n") > plain(" A glass of waiter\n")
-    assert plain(" A glass of wa") > plain(" A glass of zx")
+    plain, own = (Biasing(model, lambda _: 40) for model in (english, profile))
+    assert own.bonus(" Time for my riluzole.\n") > plain.bonus(" Time for my riluzole.\n") + 10
+    assert plain.fluency(" A glass of water\n") > plain.fluency(" A glass of waiter\n")
+    assert plain.fluency(" A glass of wa") > plain.fluency(" A glass of zx")
+    asked = plain.following("Would you like tea or cocoa?")
+    assert asked.fluency(" Cocoa please\n") > plain.fluency(" Cocoa please\n") + 1
     clip = save_wav(tmp_path / "a.wav", whistled(TEXT))
     (tmp_path / "names.txt").write_text("BLUE\n")
     english.save(tmp_path / "english")

@@ -17,18 +17,20 @@ from ownword.language.scanning.simulator import ScanCost
 from ownword.profile.model import LearningModel
 from ownword.responder.evaluation import ReplyScores
 from ownword.responder.model import Responder
+from ownword.speech import bank, listen, load_synthesiser, phrases
 from ownword.training.report import ExampleReport, Progress
-from ownword.voice.data import phrases
 from ownword.voice.evaluation import EnrolmentReport, WordErrors
 from ownword.voice.model import Transcript, Voice, load_voice
+from ownword.voice.streaming import Event
 
-__version__ = "0.6.0"
+__version__ = "0.7.0"
 __all__ = [
     "Accuracy",
     "Classification",
     "Classifier",
     "EnrolmentReport",
     "Evaluation",
+    "Event",
     "ExampleReport",
     "Keystrokes",
     "LanguageModel",
@@ -45,8 +47,11 @@ __all__ = [
     "Transcript",
     "Voice",
     "WordErrors",
+    "bank",
     "enroll",
+    "listen",
     "load",
+    "load_synthesiser",
     "load_voice",
     "personalize",
     "phrases",

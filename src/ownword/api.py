@@ -33,7 +33,7 @@ from ownword.training.launch import launch
 from ownword.training.options import Options
 from ownword.training.run import Run
 from ownword.voice.biasing import Words
-from ownword.voice.data import usable_utterances
+from ownword.voice.data import MOST_CORRECTIONS, usable_utterances
 from ownword.voice.model import Voice, load_voice
 
 AnyModel = LanguageModel | Classifier | Responder | Voice
@@ -127,8 +127,8 @@ def load_words(path: PathLike | None, profile: str | None = None) -> Words | Non
     """What steers a transcription: a language model, or a file with a phrase on each line."""
     if path is None and profile is None:
         return None
-    if path is None or kind_of(Path(path)):
-        return load_language(path, "int8", profile)
+    if path is None or kind_of(Path(path)):  # what was said is written, swearing or not
+        return load_language(path, "int8", profile, swearing=True)
     require(
         profile is None, Template("{profile} goes with a language model, and {} is a list", path)
     )
@@ -235,18 +235,33 @@ def enroll(
     *,
     base: PathLike | Voice | None = None,
     recogniser: PathLike | None = None,
+    published: bool = False,
+    quick: bool = False,
     **options: Any,
 ) -> Voice:
-    """Adapt the recogniser, or the voice `base`, to some recordings. See `RowOptions`."""
+    """Adapt the starting voice, the voice `base` or the `published` recogniser to some recordings.
+
+    `quick` adds a few corrected clips to a voice in seconds. See `RowOptions`.
+    """
     require_extra("voice", "torch", "av", "jiwer", "whisper_normalizer")
     run = Run(Options, output, [base], RowOptions, **options)
-    start = base if isinstance(base, Voice) else load_voice(base, recogniser=recogniser)
+    start = (
+        base
+        if isinstance(base, Voice)
+        else load_voice(base, recogniser=recogniser, published=published)
+    )
     clips = find_clips(recordings, dated=True, **run.reading)
     run.protect(file for clip in clips for file in (clip.audio, clip.text_file))
-    utterances = usable_utterances(clips)
+    require(
+        not quick or len(clips) <= MOST_CORRECTIONS,
+        Template("{quick=True} takes up to {} clips", MOST_CORRECTIONS),
+        "give only the new ones",
+        "leave it out",
+    )
+    utterances = usable_utterances(clips, fewest=1) if quick else usable_utterances(clips)
     preparing = time.monotonic()
     start.base.prepare()
     run.started += time.monotonic() - preparing  # or a slow download would leave no time to learn
     from ownword.voice.train import train
 
-    return train(run, start, utterances)
+    return train(run, start, utterances, quick=quick)

@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 from itertools import chain, groupby, zip_longest
 from os import PathLike
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
@@ -35,6 +36,10 @@ SUFFIXES = {
 }
 # FFmpeg also knows playlists, which would make it open other files and addresses.
 _FORMATS = "wav,w64,aiff,caf,flac,mp3,aac,mov,ogg,matroska,asf,amr"
+_HEADERS = (b"RIFF", b"RF64", b"FORM", b"OggS", b"fLaC", b"ID3", b"\x1aE\xdf\xa3")
+# Or FFmpeg would read seconds of a pipe before it gave any, and stop at a length that was a guess.
+_AT_ONCE = {"probesize": "32", "analyzeduration": "1", "max_probe_packets": "1"}
+_AT_ONCE |= {"ignore_length": "1", "max_size": "1024"}
 _BLOCK = 10 * RATE
 _MOST_TRACKS = 16
 _MOST_SECONDS = 24 * 3600
@@ -65,20 +70,40 @@ def recordings_among(paths: list[Path]) -> list[Path]:
     return recordings
 
 
-def read_sound(audio: Audio, most_seconds: float) -> Sound:
+def read_sound(audio: Audio, most_seconds: float, rate: int = RATE) -> Sound:
     """A whole recording. One that is too long is refused without reading the rest."""
-    return np.concatenate([np.empty(0, np.float32), *stream_sound(audio, most_seconds)])
+    return np.concatenate([np.empty(0, np.float32), *stream_sound(audio, most_seconds, rate)])
 
 
-def stream_sound(audio: Audio, most_seconds: float = _MOST_SECONDS) -> Iterator[Sound]:
+def stream_sound(
+    audio: Audio, most_seconds: float = _MOST_SECONDS, rate: int = RATE
+) -> Iterator[Sound]:
     """A recording in blocks of some seconds, so that a long one takes no more memory."""
     samples = 0
-    for block in _samples(audio) if isinstance(audio, np.ndarray) else _decoded(audio):
+    for block in _samples(audio) if isinstance(audio, np.ndarray) else _decoded(audio, rate):
         require(
             np.isfinite(block).all(), f"{name_of(audio)} holds NaN or infinity", "record it again"
         )
-        _check_length(audio, (samples := samples + len(block)) / RATE, most_seconds)
+        _check_length(audio, (samples := samples + len(block)) / rate, most_seconds)
         yield block
+
+
+def piped_sound(pipe: io.BufferedReader, rate: int | None = None) -> Iterator[Sound]:
+    """As it arrives. With no header, it is 16-bit samples of one channel, at `rate` or RATE."""
+    import av
+
+    require(head := pipe.peek(), "the input is empty", "send WAV, or raw 16-bit samples")
+    if (is_raw := not head.startswith(_HEADERS)) and not rate:
+        log.info(f"The input has no header, so it is taken for 16-bit samples at {RATE:,} Hz.")
+    options = {"sample_rate": str(rate or RATE)} if is_raw else {"format_whitelist": _FORMATS}
+    source: Any = SimpleNamespace(read=pipe.read1)
+    try:
+        with av.open(source, "r", "s16le" if is_raw else None, _AT_ONCE | options) as container:
+            for block in _resampled(_frames(container, 0, "the input"), RATE, None):
+                require(np.isfinite(block).all(), "the input holds NaN or infinity")
+                yield _mixed([block])
+    except (av.FFmpegError, IndexError) as error:
+        raise OwnwordError("the input is damaged", "send WAV, or raw 16-bit samples") from error
 
 
 def _check_length(audio: Audio, seconds: float, most: float) -> None:
@@ -96,7 +121,7 @@ def _samples(samples: NDArray[Any]) -> Iterator[Sound]:
         yield samples[start : start + _BLOCK].astype(np.float32)
 
 
-def _decoded(audio: str | PathLike[str] | bytes) -> Iterator[Sound]:
+def _decoded(audio: str | PathLike[str] | bytes, rate: int) -> Iterator[Sound]:
     import av
 
     name = name_of(audio)
@@ -113,8 +138,8 @@ def _decoded(audio: str | PathLike[str] | bytes) -> Iterator[Sound]:
             if tracks[1:]:
                 log.info("%s has %d sound tracks, which are heard together.", name, len(tracks))
             containers = [first, *(stack.enter_context(_container(audio)) for _ in tracks[1:])]
-            each = map(_resampled, map(_frames, containers, tracks, [name] * len(tracks)))
-            for blocks in zip_longest(*each):
+            frames = map(_frames, containers, tracks, [name] * len(tracks))
+            for blocks in zip_longest(*(_resampled(each, rate) for each in frames)):
                 yield _mixed([block for block in blocks if block is not None])
     except (av.FFmpegError, ValueError) as error:
         raise OwnwordError(
@@ -184,13 +209,15 @@ def _frames(
         log.warning("%s is damaged in places; the rest of it is used.", name)
 
 
-def _resampled(frames: Iterator["av.AudioFrame"]) -> Iterator[NDArray[np.float32]]:
+def _resampled(
+    frames: Iterator["av.AudioFrame"], rate: int, size: int | None = _BLOCK
+) -> Iterator[NDArray[np.float32]]:
     """Blocks of (samples, channels)."""
     import av
 
     # Files that were joined together may change their form part of the way through.
     for _, alike in groupby(frames, lambda each: (each.rate, each.layout.name, each.format.name)):
-        resampler = av.AudioResampler("flt", rate=RATE, frame_size=_BLOCK)
+        resampler = av.AudioResampler("flt", rate=rate, frame_size=size)
         for frame in chain(alike, [None]):  # None empties it
             for block in resampler.resample(frame):
                 yield np.asarray(block.to_ndarray().reshape(block.samples, -1), np.float32)

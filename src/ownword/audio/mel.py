@@ -44,15 +44,22 @@ def rows_at(rows: Power, places: NDArray[np.floating]) -> NDArray[np.float32]:
     return np.asarray(low + share * (high - low), np.float32)
 
 
-@cache
-def _filters(bands: int) -> NDArray[np.float32]:
-    """Triangles of equal area on Slaney's scale, which is linear to 1 kHz and then logarithmic."""
+def band_edges(bands: int) -> NDArray[np.float64]:
+    """In hertz, on Slaney's scale, which is linear to 1 kHz and then logarithmic.
+
+    Band n rises from the nth, peaks at the next and ends at the one after that.
+    """
     step = np.log(6.4) / 27
     mels = np.linspace(0, 15 + np.log(RATE / 2 / 1000) / step, bands + 2)
-    corners = np.where(mels < 15, mels * 1000 / 15, 1000 * np.exp(step * (mels - 15)))
+    return np.asarray(np.where(mels < 15, mels * 1000 / 15, 1000 * np.exp(step * (mels - 15))))
+
+
+@cache
+def _filters(bands: int) -> NDArray[np.float32]:
+    """Triangles of equal area."""
     hertz = np.fft.rfftfreq(_FFT, 1 / RATE)
     triangles = [
         np.interp(hertz, [low, peak, high], [0, 2 / (high - low), 0])
-        for low, peak, high in sliding_window_view(corners, 3)
+        for low, peak, high in sliding_window_view(band_edges(bands), 3)
     ]
     return np.array(triangles, np.float32)

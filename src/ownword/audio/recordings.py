@@ -61,7 +61,7 @@ def find_clips(
             _warn_of_unlisted(table, found)
     else:
         refuse_table_options(options, but="encoding")
-        found = _beside(path, options.get("encoding")) if path else _given(recordings)
+        found = clips_beside(path, options.get("encoding")) if path else _given(recordings)
     clips = []
     for clip in found:
         if clip.text:
@@ -162,7 +162,8 @@ def with_text_files(folder: Path) -> dict[Path, Path | None]:
     return pairs
 
 
-def _beside(folder: Path, encoding: str | None) -> Iterator[Clip]:
+def clips_beside(folder: Path, encoding: str | None = None) -> Iterator[Clip]:
+    """Every recording, with the text of any file that goes with it."""
     for path, file in with_text_files(folder).items():
         try:
             text = one_line(_AUDACITY_TIMES.sub("", read_text(file, encoding))) if file else ""

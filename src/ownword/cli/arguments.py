@@ -7,7 +7,15 @@ from typing import Any, NoReturn, get_args
 
 import ownword
 from ownword.classifier.config import ClassifierOptions
-from ownword.cli.commands import evaluation, language, sequences, serving, speech, training
+from ownword.cli.commands import (
+    evaluation,
+    language,
+    sequences,
+    serving,
+    speaking,
+    speech,
+    training,
+)
 from ownword.language.config import TrainOptions
 from ownword.language.embedding import POOLINGS
 from ownword.networks.config import CellKind, Pooling
@@ -70,15 +78,18 @@ def build_parsers() -> tuple[_Parser, dict[str, _Parser]]:
         for add_arguments in parts:
             add_arguments(choice)
 
-    command(serving.serve, _serving, _recogniser, _large_from)
+    command(serving.serve, _serving, _natural_voice, _recogniser, _large_from)
     command(language.suggest, _typing, _following, _model, _profile, _json)
     command(language.expand, _abbreviating, _following, _model, _profile, _json)
     command(training.personalize, _files, _personalizing, _authorship, _force, _json)
     command(language.learn, _learning, _own_profile, _authorship, _encoding)
     command(language.forget, _forgetting, _own_profile)
-    command(speech.transcribe, _transcribing, _steering, _profile, _recogniser, _json)
-    command(speech.phrases)
-    command(training.enroll, _enrolling, _rows, _table, _recogniser, _force, _json)
+    command(speech.transcribe, _transcribing, _voice, _steering, _profile, _base, _json)
+    command(speech.listen, _listening, _voice, _steering, _profile, _base, _speaking, _json)
+    command(speaking.say, _saying, _speaking, _profile, _force)
+    command(speaking.bank, _banking, _own_profile)
+    command(speech.phrases, _voice, _profile)
+    command(training.enroll, _enrolling, _rows, _table, _base, _force, _json)
     command(training.train, _files, _training, _overrides, _force, _json)
     command(language.generate, _model, _decoding, _json)
     command(language.score, _files, _model, _json)
@@ -163,9 +174,13 @@ def _abbreviating(parser: _Parser) -> None:
     add("-k", type=int, default=5, help="how many phrases (default: 5)")
 
 
-def _following(parser: _Parser) -> None:
+def _conversation(parser: _Parser) -> None:
     about = "what was said so far: a turn on each line, the partner's last"
     parser.add_argument("--after", metavar="CONVERSATION", default=None, help=about)
+
+
+def _following(parser: _Parser) -> None:
+    _conversation(parser)
     parser.flag("--swearing", "suggest swear words too")
     _large(parser)
 
@@ -203,16 +218,59 @@ def _forgetting(parser: _Parser) -> None:
 
 
 def _transcribing(parser: _Parser) -> None:
+    about = "a recording, a folder, or - for input"
+    parser.add_argument("files", nargs="+", metavar="AUDIO", help=about)
+
+
+def _voice(parser: _Parser) -> None:
+    about = "a voice from enroll (default: the starting voice)"
+    parser.add_argument("-m", "--model", type=Path, default=None, metavar="VOICE", help=about)
+
+
+def _listening(parser: _Parser) -> None:
     add = parser.add_argument
-    add("files", nargs="+", metavar="AUDIO", help="a recording, a folder, or - for input")
-    add(
-        "-m",
-        "--model",
-        type=Path,
-        default=None,
-        metavar="VOICE",
-        help="a voice from enroll (default: none)",
-    )
+    about = "a recording, or - for WAV or raw samples on input (default: the microphone)"
+    add("source", nargs="?", type=Path, default=None, metavar="FILE", help=about)
+    parser.flag("--repeat", "say each phrase again in a clear voice", default=False)
+    about = "type each phrase into the program that has the focus"
+    parser.flag("--type", about, dest="types", default=False)
+    about = "the seconds of quiet that end a phrase (default: the voice's own, or 1.2)"
+    add("--pause", type=float, metavar="S", help=about)
+    add("--rate", type=int, metavar="HZ", help="of raw 16-bit samples on input (default: 16000)")
+    _conversation(parser)
+
+
+def _saying(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("text", metavar="TEXT", help="- says each line of input")
+    about = "save it as .wav, .flac, .mp3, .opus or .aac, and play nothing"
+    add("-o", "--output", type=Path, default=None, metavar="FILE", help=about)
+
+
+def _speaking(parser: _Parser) -> None:
+    add = parser.add_argument
+    _natural_voice(parser)
+    add("--speed", type=float, metavar="X", help="from 0.25 to 4 (default: 1)")
+    add("--volume", type=float, metavar="V", help="from 0 to 1 (default: 1)")
+    about = 'as Siobhan="shiv awn"; may be repeated'
+    add("--pronounce", action="append", metavar="WORD=SOUNDS", help=about)
+
+
+def _natural_voice(parser: _Parser) -> None:
+    about = "speak as ljspeech, john, cori, or a Piper voice's .onnx file (default: ljspeech)"
+    parser.add_argument("--voice", metavar="NAME", help=about)
+
+
+def _banking(parser: _Parser) -> None:
+    add = parser.add_argument
+    about = "a recording or a folder, named with what is said, or with texts as for enroll"
+    add("recordings", type=Path, metavar="RECORDINGS", help=about)
+    add("--text", help="what one recording says")
+
+
+def _base(parser: _Parser) -> None:
+    parser.flag("--published", "use the recogniser as published, without the starting voice")
+    _recogniser(parser)
 
 
 def _steering(parser: _Parser) -> None:
@@ -230,7 +288,8 @@ def _enrolling(parser: _Parser) -> None:
     about = "a folder with a metadata.csv, or with a .txt beside each recording"
     add("recordings", type=Path, metavar="RECORDINGS", help=about)
     _run(parser, "to suit the clips")
-    add("--base", type=Path, metavar="VOICE", help="start from this, such as a group's voice")
+    add("--base", type=Path, metavar="VOICE", help="start from this (default: the starting voice)")
+    parser.flag("--quick", "add up to 20 corrected clips to that voice, in seconds")
 
 
 def _rows(parser: _Parser) -> None:
@@ -245,7 +304,7 @@ def _rows(parser: _Parser) -> None:
 
 
 def _evaluation(parser: _Parser) -> None:
-    for add_arguments in (_keystrokes, _profile, _rows, _steering, _recogniser):
+    for add_arguments in (_keystrokes, _profile, _rows, _steering, _base):
         add_arguments(parser)
     for add_arguments in (_label_columns, _threshold, _pair_columns, _search, _sheet):
         add_arguments(parser)

@@ -100,6 +100,10 @@ def _voice_rows(voice: Voice) -> dict[str, str]:
     rows = {"voice": f"{voice.info()['parameters']:,} weights, for {voice.base.identity.name}"}
     if not (report := voice.enrolment):
         return rows
+    if report.corrections:
+        rows["corrections"] = f"{report.corrections:,} learnt since the last full enrolment"
+    if not report.held_out_words:
+        return rows
     held_out = f"{report.held_out_words:,} words in the held-out clips"
     rows |= {
         "training": _run(
@@ -110,6 +114,8 @@ def _voice_rows(voice: Voice) -> dict[str, str]:
     }
     if report.strength < 1:
         rows["kept"] = f"{report.strength:.0%} of the change, as more made it worse"
+    if report.hard_sounds:
+        rows["hardest sounds"] = ", ".join(report.hard_sounds)
     return rows
 
 

@@ -4,6 +4,7 @@ import errno
 import json
 import logging
 import os
+import shutil
 import sys
 from typing import Any, NoReturn
 
@@ -46,6 +47,13 @@ def aligned(rows: dict[str, str]) -> str:
 
 def note(text: str) -> None:
     print(text.translate(_VISIBLE), file=sys.stderr, flush=True)
+
+
+def show_passing(text: str) -> None:
+    """On a terminal's last line, in place of what was last shown so. No text clears it."""
+    if sys.stderr.isatty():
+        room = shutil.get_terminal_size().columns - 1
+        print(f"\r{text.translate(_VISIBLE)[-room:]:{room}}\r", end="", file=sys.stderr, flush=True)
 
 
 def report_failures(failures: list[OwnwordError]) -> None:

@@ -102,9 +102,15 @@ class LanguageModel(Model):
         """Those that are far commoner here than in the English model, such as names."""
         return self.known_words().peculiar_forms(LanguageModel.load().known_words())
 
-    def word_logprob(self, before: str, letters: str, *, is_whole: bool) -> float:
+    def word_logprob(
+        self, before: str, letters: str, *, is_whole: bool, after: str | None = None
+    ) -> float:
         """With `own_words`, what lets this model steer a transcription."""
-        return self._session.word_logprob(before, letters, is_whole=is_whole)
+        return self._quick_session.word_logprob(before, letters, is_whole=is_whole, after=after)
+
+    def end_chance(self, text: str) -> float:
+        """That a sentence ends with these words. It tells a pause for breath from a last one."""
+        return self._quick_session.end_chance(text)
 
     def session(self) -> Session:
         """The methods above, for one typist who waits for no other."""
@@ -306,6 +312,11 @@ class LanguageModel(Model):
     @cached_property
     def _session(self) -> Session:
         return self.session()
+
+    @cached_property
+    def _quick_session(self) -> Session:
+        """Speech cannot wait for the large model."""
+        return Session(self._network, self.known_words)
 
     @cached_property
     def _writing_step(self) -> Stepper:

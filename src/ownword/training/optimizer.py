@@ -1,6 +1,6 @@
 """The optimiser: whitened momentum for the network's matrices, AdamW for the rest."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import torch
 from torch import Tensor, nn
@@ -20,12 +20,19 @@ class Optimizer(nn.Module):
     """
 
     def __init__(
-        self, matrices: Iterable[Tensor], others: Iterable[Tensor], weight_decay: float
+        self,
+        matrices: Iterable[Tensor],
+        others: Iterable[Tensor],
+        weight_decay: float,
+        factors: Mapping[Tensor, float] | None = None,
     ) -> None:
+        """`factors` multiply the rates of some of the others."""
         super().__init__()
         self.weight_decay = weight_decay
         self.matrices = nn.ModuleList(_WhitenedMomentum(weight) for weight in matrices)
-        self.others = nn.ModuleList(_AdamW(weight) for weight in others)
+        self.others = nn.ModuleList(
+            _AdamW(weight, (factors or {}).get(weight, 1.0)) for weight in others
+        )
 
     @torch.no_grad()
     def step(self, number: int, matrix_rate: float, other_rate: float) -> None:
@@ -83,9 +90,9 @@ class _WhitenedMomentum(nn.Module):
 
 
 class _AdamW(nn.Module):
-    def __init__(self, weight: Tensor) -> None:
+    def __init__(self, weight: Tensor, factor: float) -> None:
         super().__init__()
-        self.weights = (weight,)
+        self.weights, self._factor = (weight,), factor
         self.mean = nn.Buffer(torch.zeros_like(weight))
         self.power = nn.Buffer(torch.zeros_like(weight))
         self.steps = nn.Buffer(torch.zeros(()))
@@ -106,6 +113,6 @@ class _AdamW(nn.Module):
             beta1=_MOMENTUM,
             beta2=0.99,
             eps=1e-8,
-            lr=rate,
+            lr=rate * self._factor,
             weight_decay=weight_decay if weight.ndim > 1 else 0.0,
         )

@@ -54,6 +54,10 @@ class Task(nn.Module, ABC, Generic[Result]):
         """Those whose matrices get the whitened update. All other weights get AdamW."""
         return []
 
+    def rate_factors(self) -> dict[Tensor, float]:
+        """For any of those others that should learn faster or slower than the rest."""
+        return {}
+
     @abstractmethod
     def forward(self, step: int) -> Tensor:
         """The loss on a batch that depends only on the seed and the step, so resuming is exact."""
@@ -123,7 +127,9 @@ class Trainer(nn.Module):
         hidden = nn.ModuleList(task.hidden_layers())
         matrices = [weight for weight in hidden.parameters() if weight.ndim == 2]
         others = [weight for weight in task.parameters() if weight not in set(matrices)]
-        self.optimizer = Optimizer(matrices, others, self.config.weight_decay).to(device)
+        self.optimizer = Optimizer(
+            matrices, others, self.config.weight_decay, task.rate_factors()
+        ).to(device)
         self.state = _State()
         self.best_weights: Arrays = {}
         self._is_synchronised = False

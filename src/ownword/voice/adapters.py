@@ -28,8 +28,18 @@ class Adapters(nn.Module):
         self.down, self.up = nn.Parameter(weights["down"]), nn.Parameter(weights["up"])
 
 
+def output_sizes(base: Transducer) -> Tensor:
+    """The root mean square of each block's output, going by the gain of its last norm."""
+    return torch.stack([block.norm.weight.square().mean().sqrt() for block in base.encoder.blocks])
+
+
 def adaptation_loss(base: Transducer, batch: list[Spectrogram], down: Tensor, up: Tensor) -> Tensor:
     """Nats for each token, the end counting as one, and a penalty for moving ordinary speech."""
+    # Parakeet's last block has outputs 500 times smaller than the others'. A step that suits those
+    # would swamp it, so its adapter is left as it is.
+    sizes = output_sizes(base)
+    is_trained = (sizes > sizes.max() / 50)[:, None, None]
+    down, up = (torch.where(is_trained, each, each.detach()) for each in (down, up))
     parts = [_by_clip(base, group, down, up) for group in _groups(batch)]
     nats, moved = (torch.cat(part) for part in zip(*parts, strict=True))
     per_token = nats.sum() / sum(len(each.tokens) + 1 for each in batch)

@@ -14,7 +14,7 @@ from ownword.voice.data import Utterance
 from ownword.voice.spelling import Speller
 
 _OWN_SECONDS, _ORDINARY_SECONDS = 4.8, 1.2  # a step has at least this much of each
-_FEWEST_STEPS = 64
+_FEWEST_STEPS = 24
 _HALF_LIFE_DAYS, _LEAST_WEIGHT = 60, 0.1
 
 
@@ -45,9 +45,9 @@ class RehearsalBatches:
         self._batches: list[list[Utterance]] = []
         self._passes = 0
         self._add_pass()
-        # Little speech is gone over many times, and much speech once or twice.
+        # Little speech is gone over many times, and much speech once.
         self.steps_a_pass = batches = len(self._batches)
-        self.enough_steps = round(max(_FEWEST_STEPS, 18 * math.sqrt(batches), 1.5 * batches))
+        self.enough_steps = round(max(_FEWEST_STEPS, 7 * math.sqrt(batches), batches))
 
     def __getitem__(self, step: int) -> list[Spectrogram]:
         while step >= len(self._batches):

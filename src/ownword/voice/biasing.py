@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cache, lru_cache
-from typing import Protocol, runtime_checkable
+from copy import copy
+from functools import lru_cache
+from typing import Protocol, Self, runtime_checkable
 
 from ownword.errors import Template, require
 from ownword.text.encoding import clean
@@ -14,24 +15,27 @@ from ownword.text.words import WORD, fold, without_accents, words_of
 _SHARE, _USUAL_SURPRISE, _LEAST_WORTH, _MOST_WORTH = 0.5, 15.0, 1.0, 16.0  # nats
 _RARE = 24.0  # nats of surprise
 _MOST_WORDS = 5000
-_TRUST, _FOR_A_WORD = 0.2, 1.3  # in a language model; and nats, so that fewer words are no better
+_TRUST, _FOR_A_WORD = 0.3, 2.3  # in a language model; and nats, so that fewer words are no better
 _REMEMBERED = 16_384
 _PLAIN_WORD = re.compile(r"[a-z0-9]+(?:(?:'|(?<=\d)[.,:/](?=\d))[a-z0-9]+)*")  # WORD, quicker
 
-# The nats for some folded words, given whether the last has ended and whether the text has.
-_Score = Callable[[tuple[str, ...], bool, bool], float]
+_Words = tuple[str, ...]  # folded
 
 
 @runtime_checkable
 class WordModel(Protocol):
     def own_words(self) -> list[str]: ...
-    def word_logprob(self, before: str, letters: str, *, is_whole: bool) -> float: ...
+    def word_logprob(
+        self, before: str, letters: str, *, is_whole: bool, after: str | None = None
+    ) -> float: ...
 
 
 Words = WordModel | Iterable[str]
 
 
 class Biasing:
+    """A `Scorer`. It takes a moment to make, so one is kept for as long as it is of use."""
+
     def __init__(self, words: Words, surprisal: Callable[[str], float]) -> None:
         require(not isinstance(words, str), "give words as a list, or as a language model")
         listed = words.own_words() if isinstance(words, WordModel) else words
@@ -41,9 +45,10 @@ class Biasing:
             f"the list has over {_MOST_WORDS:,} words",
             Template("{personalize()} makes a model of it"),
         )
-        surprisal = cache(surprisal)
-        self._scores = [_by_list(phrases, surprisal)]
-        self._scores += [_by_model(words)] if isinstance(words, WordModel) else []
+        self._model = words if isinstance(words, WordModel) else None
+        self._by_list, self._by_model = _by_list(phrases, surprisal), _by_model(self._model, None)
+        keys = {_key(word) for phrase in phrases for word in phrase}
+        self._beginnings = {key[:end] for key in keys for end in range(1, len(key) + 1)}
         # "Will" and "US" are not forced on common words, nor is a phrase's opening capital.
         self._spellings = {
             _key(word): word
@@ -53,31 +58,48 @@ class Biasing:
             and (place or not phrase[1:] or word != _key(word).capitalize())
             and surprisal(_key(word)) > _RARE
         }
-        self.score = lru_cache(_REMEMBERED)(self._score)
+
+    def following(self, conversation: str | None) -> Self:
+        """The same, with its model given the turns that came before."""
+        other = copy(self)
+        other._by_model = _by_model(self._model, conversation)
+        return other
+
+    def bonus(self, text: str) -> float:
+        return self._by_list(*_parsed(text), text.endswith("\n")) if self._beginnings else 0.0
+
+    def fluency(self, text: str, settled: int = 0) -> float:
+        return self._by_model(*_parsed(text), settled)
+
+    def wants(self, text: str) -> bool:
+        return text.rpartition(" ")[2].lower() in self._beginnings
 
     def spelt(self, text: str) -> str:
         """With the capitals and accents that were given."""
         return WORD.sub(lambda word: self._spellings.get(_key(word[0]), word[0]), text)
 
-    def _score(self, text: str) -> float:
-        words = tuple(_PLAIN_WORD.findall(text.lower()))
-        is_open = text[-1:].isalnum() or text.endswith("'")
-        return sum(score(words, not is_open, text.endswith("\n")) for score in self._scores)
+
+def _parsed(text: str) -> tuple[_Words, bool]:
+    """Its words, and whether the last has ended."""
+    is_open = text[-1:].isalnum() or text.endswith("'")
+    return tuple(_PLAIN_WORD.findall(text.lower())), not is_open
 
 
-def _by_model(model: WordModel) -> _Score:
+def _by_model(model: WordModel | None, after: str | None) -> Callable[[_Words, bool, int], float]:
     @lru_cache(_REMEMBERED)
-    def score(words: tuple[str, ...], is_whole: bool, _: bool) -> float:
-        if not words:
+    def score(words: _Words, is_whole: bool, settled: int) -> float:
+        if not model or len(words) <= settled:
             return 0.0
         before = "".join(f"{word} " for word in words[:-1])
-        logprob = model.word_logprob(before, words[-1], is_whole=is_whole)
-        return score(words[:-1], True, False) + _TRUST * logprob + _FOR_A_WORD
+        logprob = model.word_logprob(before, words[-1], is_whole=is_whole, after=after)
+        return score(words[:-1], True, settled) + _TRUST * logprob + _FOR_A_WORD
 
     return score
 
 
-def _by_list(phrases: list[list[str]], surprisal: Callable[[str], float]) -> _Score:
+def _by_list(
+    phrases: list[list[str]], surprisal: Callable[[str], float]
+) -> Callable[[_Words, bool, bool], float]:
     """A phrase earns its worth letter by letter, and loses it if it is left unfinished."""
     whole = {
         "".join(f"{_key(word)} " for word in phrase): sum(
@@ -92,7 +114,7 @@ def _by_list(phrases: list[list[str]], surprisal: Callable[[str], float]) -> _Sc
     longest = max(map(len, phrases), default=0)
 
     @lru_cache(_REMEMBERED)
-    def score(words: tuple[str, ...], is_whole: bool, is_final: bool) -> float:
+    def score(words: _Words, is_whole: bool, is_final: bool) -> float:
         best = score(words[:-1], True, True) if words else 0.0
         for start in range(max(len(words) - longest, 0), len(words)):
             match = " ".join(words[start:]) + " " * is_whole

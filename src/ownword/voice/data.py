@@ -3,7 +3,6 @@
 import hashlib
 import logging
 from dataclasses import dataclass
-from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -17,9 +16,10 @@ from ownword.text.words import fold, without_accents, words_of
 from ownword.training.holdout import split
 
 _LONGEST_WITH_PAUSES, _MOST_HOURS = 120, 4  # seconds a clip; and in all, as they stay in memory
-_FEWEST_CLIPS = 3
+_FEWEST_CLIPS, MOST_CORRECTIONS = 3, 20
 _HELD_OUT, _MOST_HELD_OUT = 0.15, 24
 _MOST_LETTERS_A_SECOND = 55  # of sound; a short word, quickly said, can reach 50
+_BEYOND_PAUSES, _LONGEST_PAUSE = 0.5, 5.0  # seconds
 _CLIPPED = 0.01  # of the samples are at the peak; in whole speech, under a sixth as many
 
 log = logging.getLogger(__name__)
@@ -30,19 +30,14 @@ class Utterance(Clip):
     """A clip that has been decoded, and found fit to learn from."""
 
     audio: Sound  # with its pauses shortened
-    sounding_seconds: float = 0.0  # without the quiet that is kept around each sound
+    longest_pause: float = 0.0  # in seconds, before it was shortened
 
     @property
     def seconds(self) -> float:
         return len(self.audio) / RATE
 
 
-def phrases() -> list[str]:
-    """Everyday phrases to record, the most useful first. Together they have every English sound."""
-    return Path(__file__).with_name("phrases.txt").read_text("utf-8").splitlines()
-
-
-def usable_utterances(clips: list[Clip]) -> list[Utterance]:
+def usable_utterances(clips: list[Clip], fewest: int = _FEWEST_CLIPS) -> list[Utterance]:
     """Each clip that is left out is named, with the reason."""
     utterances: dict[bytes, Utterance] = {}
     seconds = 0.0
@@ -61,11 +56,18 @@ def usable_utterances(clips: list[Clip]) -> list[Utterance]:
             "give the latest or best",
         )
     require(
-        len(utterances) >= _FEWEST_CLIPS,
-        f"{len(utterances)} of the recordings can be used, and at least {_FEWEST_CLIPS} are needed",
+        len(utterances) >= fewest,
+        f"{len(utterances)} of the recordings can be used, and at least {fewest} "
+        f"{'are' if fewest > 1 else 'is'} needed",
         Template("{phrases()} gives some to read"),
     )
     return list(utterances.values())
+
+
+def usual_pause(utterances: list[Utterance]) -> float:
+    """Longer than nearly all that were made within a phrase."""
+    longest = np.quantile([each.longest_pause for each in utterances], 0.85, method="lower")
+    return round(min(float(longest) + _BEYOND_PAUSES, _LONGEST_PAUSE), 1)
 
 
 def split_by_date(utterances: list[Utterance]) -> tuple[list[Utterance], list[Utterance]]:
@@ -90,14 +92,16 @@ def utterance_of(clip: Clip) -> Utterance:
     if not (speech := speech_in(sound)):
         raise OwnwordError(f"{clip.name} is silent, or only noise")
     sounding = speech.is_loud.sum() * HOP / RATE
-    utterance = Utterance(clip.name, speech.sound, clip.text, clip.date, sounding_seconds=sounding)
+    utterance = Utterance(
+        clip.name, speech.sound, clip.text, clip.date, longest_pause=speech.longest_pause()
+    )
     require(
         utterance.seconds <= LONGEST_SECONDS,
         f"{clip.name} has over {LONGEST_SECONDS} seconds of speech",
         "split it and its text",
     )
     require(
-        len(letters) <= _MOST_LETTERS_A_SECOND * utterance.sounding_seconds,
+        len(letters) <= _MOST_LETTERS_A_SECOND * sounding,
         f"{clip.name} is too short for its text",
         "it may have been cut off",
     )

@@ -1,7 +1,8 @@
 """Word error rate (WER), as papers report it, and what a voice remembers of its own."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cache
 
 from ownword.errors import require, require_extra
 from ownword.training.report import Report
@@ -38,19 +39,28 @@ class EnrolmentReport(Report):
     wer_before: float  # percent, on the held-out clips
     wer_after: float
     strength: float  # the share of the change that was kept, so as to be no worse than before
+    pause_seconds: float = 0.0  # longer than nearly all that the speaker makes within a phrase
+    hard_sounds: list[str] = field(default_factory=list)  # most often misheard, the worst first
+    corrections: int = 0  # clips that were learnt afterwards, in quick runs
 
     @property
     def is_reliable(self) -> bool:
         return self.held_out_words >= _FEWEST_RELIABLE_WORDS
 
 
+@cache
+def _normaliser() -> Callable[[str], str]:
+    from whisper_normalizer.english import EnglishTextNormalizer
+
+    return EnglishTextNormalizer()  # type: ignore[no-any-return]
+
+
 def word_errors(clips: Iterable[tuple[str, str, str]]) -> WordErrors:
     """From each clip's name, its text and what was heard, after Whisper's English normaliser."""
     require_extra("voice", "jiwer", "whisper_normalizer")
     import jiwer
-    from whisper_normalizer.english import EnglishTextNormalizer
 
-    normalised, results = EnglishTextNormalizer(), []
+    normalised, results = _normaliser(), []
     for name, text, heard in clips:
         counts = jiwer.process_words(normalised(text), normalised(heard))
         missed = counts.substitutions + counts.deletions

@@ -2,8 +2,9 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
+from difflib import SequenceMatcher
 from itertools import groupby, tee
 from operator import itemgetter
 from pathlib import Path
@@ -15,16 +16,21 @@ import numpy as np
 from ownword.audio.files import Audio, name_of, stream_sound
 from ownword.audio.recordings import Recordings, find_clips
 from ownword.audio.vad import Speech, pieces_of
-from ownword.errors import OwnwordError, require_extra
+from ownword.errors import OwnwordError, Template, require, require_extra
 from ownword.model import Model
 from ownword.modelfile import Arrays, ModelFile
 from ownword.pretrained.cache import Identity
 from ownword.text.files import PathLike
 from ownword.text.table import RowOptions
-from ownword.voice.base import BaseRecogniser
+from ownword.text.words import fold, words_of
+from ownword.voice.base import PUBLISHED, BaseRecogniser
 from ownword.voice.biasing import Biasing, Words
 from ownword.voice.evaluation import EnrolmentReport, WordErrors, word_errors
-from ownword.voice.recogniser import Span, Word
+from ownword.voice.recogniser import Heard, Span, Word
+
+START = Path(__file__).with_name("start.ownword")
+_SURE, _CLOSE = 0.7, 3.0  # a word's confidence; and the nats by which another reading lost
+_MOST_ALTERNATIVES = 3
 
 log = logging.getLogger(__name__)
 
@@ -34,12 +40,43 @@ class Transcript:
     text: str
     words: list[Word]
     unclear: list[Span] = field(default_factory=list)  # sound in which no word was made out
+    alternatives: list[str] = field(default_factory=list)  # other readings, when it is steered
+    doubtful: list[int] = field(default_factory=list)  # the places of words that are worth checking
+
+    @classmethod
+    def of(cls, pieces: list[Heard], spelt: Callable[[str], str]) -> Self:
+        words = [replace(word, text=spelt(word.text)) for each in pieces for word in each.words]
+        texts = [" ".join(word.text for word in each.words) for each in pieces]
+        others = sorted(
+            (deficit, " ".join([*texts[:place], other, *texts[place + 1 :]]))
+            for place, each in enumerate(pieces)
+            for other, deficit in each.others
+        )
+        readings: dict[tuple[str, ...], str] = {}
+        for text in [" ".join(texts), *(other for _, other in others)]:
+            readings.setdefault(tuple(words_of(fold(text))), spelt(" ".join(text.split())))
+        text, *alternatives = readings.values()
+        unclear = [span for each in pieces for span in each.unclear]
+        doubtful = {place for place, word in enumerate(words) if word.confidence < _SURE}
+        doubtful.update(*(_disputed(text, other) for deficit, other in others if deficit < _CLOSE))
+        alternatives = [*filter(None, alternatives)][:_MOST_ALTERNATIVES]
+        return cls(text, words, unclear, alternatives, sorted(doubtful))
 
     def warn_if_unclear(self, audio: Audio) -> None:
         if self.unclear:
             times = ", ".join(f"{span.start:.1f} to {span.end:.1f} s" for span in self.unclear[:5])
             more = ", and elsewhere" * (len(self.unclear) > 5)
             log.warning(f"No words could be made out in {name_of(audio)} from {times}{more}.")
+
+
+def _disputed(text: str, other: str) -> Iterator[int]:
+    """The places of the words that the other lacks. One that it adds puts the next in doubt."""
+    ours, theirs = (
+        [tuple(words_of(fold(word))) for word in each.split()] for each in (text, other)
+    )
+    for change, start, end, *_ in SequenceMatcher(None, ours, theirs, False).get_opcodes():
+        if change != "equal" and ours:
+            yield from range(start, end) or [min(start, len(ours) - 1)]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,12 +111,12 @@ class Voice(Model):
         return texts
 
     def transcripts(
-        self, recordings: Iterable[Audio], *, words: Words | None = None
+        self, recordings: Iterable[Audio], *, words: Words | Biasing | None = None
     ) -> Iterator[Transcript | OwnwordError]:
         """For each in turn, its words with their times, or why it could not be read."""
         require_extra("voice", "av")
         recogniser, failures = self.base.recogniser, {}
-        biasing = None if words is None else Biasing(words, recogniser.surprisal)
+        biasing = words if words is None or isinstance(words, Biasing) else self.biasing(words)
 
         def pieces() -> Iterator[tuple[int, Speech | None]]:
             for index, audio in enumerate(recordings):
@@ -89,19 +126,22 @@ class Voice(Model):
                 except OwnwordError as error:
                     failures[index] = error
 
-        heard = recogniser.hear(pieces(), self.adapters, biasing.score if biasing else None)
-        for index, parts in groupby(heard, itemgetter(0)):
-            both = [each for _, part in parts for each in part]
-            found = [
-                replace(word, text=biasing.spelt(word.text)) if biasing else word
-                for word in both
-                if isinstance(word, Word)
-            ]
-            text, unclear = (
-                " ".join(w.text for w in found),
-                [s for s in both if isinstance(s, Span)],
-            )
-            yield failures.get(index) or Transcript(text, found, unclear)
+        for index, parts in groupby(
+            recogniser.hear(pieces(), self.adapters, biasing), itemgetter(0)
+        ):
+            heard = [each for _, each in parts]
+            yield failures.get(index) or Transcript.of(heard, biasing.spelt if biasing else str)
+
+    def transcript(self, audio: Audio, words: Words | Biasing | None = None) -> Transcript:
+        """Of one recording. It raises what `transcripts` would return."""
+        (result,) = self.transcripts([audio], words=words)
+        if isinstance(result, OwnwordError):
+            raise result
+        return result
+
+    def biasing(self, words: Words) -> Biasing:
+        """Those words, made ready to steer many calls of `transcripts`."""
+        return Biasing(words, self.base.recogniser.surprisal)
 
     def evaluate(
         self, recordings: Recordings, *, words: Words | None = None, **options: Unpack[RowOptions]
@@ -144,8 +184,16 @@ class Voice(Model):
         return f"<Voice: {'adapted from ' if self.adapters else ''}{self.base.identity.name}>"
 
 
-def load_voice(path: PathLike | None = None, *, recogniser: PathLike | None = None) -> Voice:
-    """Open a voice file, or the unadapted recogniser. `recogniser` is a folder with the base."""
-    if path is None:
-        return Voice(BaseRecogniser.find(recogniser))
-    return Voice.from_file(ModelFile.read(Path(path), Voice.kind), recogniser)
+def load_voice(
+    path: PathLike | None = None, *, recogniser: PathLike | None = None, published: bool = False
+) -> Voice:
+    """Open a voice file, or else the starting voice; with `published`, the base with no voice.
+
+    `recogniser` is a folder with the base. Only the published one has a starting voice.
+    """
+    require(not (path and published), Template("{published=True} goes with no voice file"))
+    if path is not None:
+        return Voice.from_file(ModelFile.read(Path(path), Voice.kind), recogniser)
+    base = BaseRecogniser.find(recogniser)
+    has_start = base.identity == PUBLISHED and not published
+    return Voice(base, ModelFile.read(START, Voice.kind).weights if has_start else {})

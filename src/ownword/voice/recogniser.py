@@ -1,9 +1,10 @@
 """The base recogniser, running on ONNX Runtime."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from operator import attrgetter
 from typing import TypeVar
@@ -20,7 +21,7 @@ from ownword.runtime.sequences import on_all_cores
 from ownword.runtime.session import open_session
 from ownword.runtime.stepper import Floats, Stepper
 from ownword.text.words import without_accents
-from ownword.voice.search import Scorer, Search, Token
+from ownword.voice.search import Reading, Scorer, Search, Token
 
 KIND = "converted recogniser"  # of its model file
 FRAMES_A_STEP = 8
@@ -43,12 +44,20 @@ class Word:
     text: str
     start: float  # seconds into the recording
     end: float
+    confidence: float = 1.0  # the recogniser's chance of its letters
 
 
 @dataclass(frozen=True)
 class Span:
     start: float  # seconds into the recording
     end: float
+
+
+@dataclass(frozen=True)
+class Heard:
+    words: list[Word]
+    unclear: list[Span]  # sound that gave no words
+    others: tuple[tuple[str, float], ...] = ()  # as a `Reading` has them
 
 
 def rounding_of(weight: str) -> Rounding | None:
@@ -73,27 +82,32 @@ class Recogniser:
         )
         self._joint = open_session(graphs["joint"], weights, parallel=False)
         self._predictor = Stepper(graphs["predictor"], weights)
+        self._surprisals: dict[str, float] = {}
 
     def hear(
         self, pieces: Iterable[Piece], adapters: Arrays, scorer: Scorer | None
-    ) -> Iterator[tuple[int, list[Word | Span]]]:
-        """Each numbered piece's words, and spans of sound that gave none, in order.
+    ) -> Iterator[tuple[int, Heard]]:
+        """For each numbered piece, in order.
 
         The base may write nothing at all for speech that breaks off and is followed by quiet,
         whatever the noise in it. So such speech is heard again, ending where it broke off.
         """
         for run in _runs(pieces, lambda piece: _steps(piece[1]), _STEPS_IN_HAND):
             first = self._words_in([speech for _, speech in run if speech], adapters, scorer)
-            missed = {speech: _unheard(speech, words) for speech, words in first.items()}
+            missed = {speech: _unheard(speech, heard.words) for speech, heard in first.items()}
             second = self._words_in(
                 [*filter(_may_be_speech, chain(*missed.values()))], adapters, scorer
             )
             for number, speech in run:
-                heard: list[Word | Span] = [*first[speech]] if speech else []
+                heard = first[speech] if speech else Heard([], [])
                 for part in missed[speech] if speech else []:
-                    start, end = part.bursts()[0].start, len(part.frames)
-                    heard += second.get(part) or [Span(part.seconds(start), part.seconds(end))]
-                yield number, sorted(heard, key=attrgetter("start"))
+                    if part in second and (more := second[part].words):
+                        words = sorted(heard.words + more, key=attrgetter("start"))
+                        heard = Heard(words, heard.unclear)
+                    else:
+                        start, end = part.bursts()[0].start, len(part.frames)
+                        heard.unclear.append(Span(part.seconds(start), part.seconds(end)))
+                yield number, heard
 
     def encode(self, sounds: list[Sound], adapters: Arrays) -> list[Floats]:
         """(steps, hidden) for each. Without adapters, as the base hears them."""
@@ -117,33 +131,39 @@ class Recogniser:
 
     def surprisal(self, word: str) -> float:
         """Under the internal language model (Meng et al., 2021): in mid-sentence, with no sound."""
-        lead_in, nats = [len(self._ids) - 1, *self.tokens_of("I think")], 0.0
-        predicted, state = self._predictor.read(lead_in, self._predictor.initial_state())
-        for token in self.tokens_of(word):
-            log_probs = self._joint_log_probs(np.zeros_like(predicted), predicted)[0][
-                0, :-1
-            ]  # without the blank
-            nats += np.log(np.exp(log_probs - log_probs[token], dtype=np.float64).sum())
-            predicted, state = self._predictor.read([token], state)
-        return nats
+        if word not in self._surprisals:
+            (predicted, state), nats = self._mid_sentence, 0.0
+            for token in self.tokens_of(word):
+                (log_probs,), _ = self._joint_log_probs(np.zeros_like(predicted), predicted)
+                nats += np.logaddexp.reduce(log_probs[:-1]) - log_probs[token]  # less the blank
+                predicted, state = self._predictor.read([token], state)
+            self._surprisals[word] = float(nats)
+        return self._surprisals[word]
+
+    @cached_property
+    def _mid_sentence(self) -> tuple[Floats, Floats]:
+        lead_in = [len(self._ids) - 1, *self.tokens_of("I think")]
+        return self._predictor.read(lead_in, self._predictor.initial_state())
 
     def _words_in(
         self, speeches: list[Speech], adapters: Arrays, scorer: Scorer | None
-    ) -> dict[Speech, list[Word]]:
-        def best(encoded: Floats) -> Sequence[Token]:
+    ) -> dict[Speech, Heard]:
+        def best(encoded: Floats) -> Reading:
             return Search(self._predictor, self._joint_log_probs, self._spellings, scorer).best(
                 encoded
             )
 
-        words = {}
+        heard = {}
         # Attention pads each clip to the longest, so those of like length go together.
         for batch in _runs(sorted(speeches, key=_steps), _steps, _STEPS_AT_ONCE):
             encoded = self.encode([speech.sound for speech in batch], adapters)
             # A scorer spends its time in Python, where threads would only take turns.
             found = map(best, encoded) if scorer else on_all_cores(best, encoded)
-            for speech, tokens in zip(batch, found, strict=True):
-                words[speech] = [] if _is_noise(tokens, speech, scorer) else _words(tokens, speech)
-        return words
+            for speech, reading in zip(batch, found, strict=True):
+                is_noise = _is_noise(reading.tokens, speech, scorer)
+                words = _words(reading.tokens, speech)
+                heard[speech] = Heard([], []) if is_noise else Heard(words, [], reading.others)
+        return heard
 
     def _joint_log_probs(self, encoded: Floats, predicted: Floats) -> tuple[Floats, Floats]:
         tokens, durations = self._joint.run(None, {"encoded": encoded, "predicted": predicted})
@@ -189,7 +209,7 @@ def _is_noise(tokens: Sequence[Token], speech: Speech, scorer: Scorer | None) ->
     if said not in _LEAST_CHANCE:
         return not said
     logprob = sum(token.logprob for token in tokens if token.text.strip(_MARKS))
-    bonus = max(scorer(f"{said}\n"), 0) if scorer else 0
+    bonus = scorer.bonus(f"{said}\n") if scorer else 0
     is_doubtful = np.exp(logprob + bonus) < _LEAST_CHANCE[said]
     return bool(is_doubtful and voiced_seconds(speech.sound) < _VOICED_WORD)
 
@@ -199,9 +219,12 @@ def _words(tokens: Iterable[Token], speech: Speech) -> list[Word]:
     for token in tokens:
         start = speech.seconds(FRAMES_A_STEP * token.step)
         end = speech.seconds(FRAMES_A_STEP * (token.step + max(token.duration, 1)) - 1)
+        is_spoken = any(map(str.isalnum, token.text))
+        chance = math.exp(token.logprob * is_spoken)
         if token.text.startswith(" ") or not words:
-            words.append(Word(token.text.strip(), start, end))
+            words.append(Word(token.text.strip(), start, end, chance))
         else:
-            last, is_spoken = words.pop(), any(map(str.isalnum, token.text))
-            words.append(Word(last.text + token.text, last.start, end if is_spoken else last.end))
+            last = words.pop()
+            end = end if is_spoken else last.end
+            words.append(Word(last.text + token.text, last.start, end, last.confidence * chance))
     return [word for word in words if word.text]

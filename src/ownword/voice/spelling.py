@@ -5,22 +5,26 @@ from difflib import SequenceMatcher
 
 from ownword.text.words import fold, words_of
 from ownword.voice.data import Utterance
+from ownword.voice.evaluation import WordErrors, word_errors
 from ownword.voice.model import Transcript, Voice
 
 
 class Speller:
     def __init__(self, voice: Voice) -> None:
         self._voice, self.tokens = voice, voice.base.recogniser.tokens_of
-        self._restyled: dict[Utterance, list[int]] = {}
+        self.heard: dict[Utterance, str] = {}  # by that voice
 
     def restyled(self, utterances: list[Utterance]) -> list[list[int]]:
         """A clip is heard when it is first wanted, as a short run may never get to it."""
-        new = [utterance for utterance in utterances if utterance not in self._restyled]
+        new = [utterance for utterance in utterances if utterance not in self.heard]
         results = self._voice.transcripts(utterance.audio for utterance in new)
         for utterance, result in zip(new, results, strict=True):
-            heard = result.text if isinstance(result, Transcript) else ""
-            self._restyled[utterance] = self.tokens(in_style(utterance.text, heard))
-        return [self._restyled[utterance] for utterance in utterances]
+            self.heard[utterance] = result.text if isinstance(result, Transcript) else ""
+        return [self.tokens(in_style(each.text, self.heard[each])) for each in utterances]
+
+    def errors(self, utterances: list[Utterance]) -> WordErrors:
+        """That voice's, on clips that have been restyled."""
+        return word_errors((each.name, each.text, self.heard[each]) for each in utterances)
 
 
 def in_style(text: str, heard: str) -> str:

@@ -12,7 +12,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ownword.audio.mel import log_mel
 from ownword.errors import Advice, Template
 from ownword.modelfile import Arrays, to_float16
 from ownword.training.export import weights_of
@@ -21,31 +20,36 @@ from ownword.training.options import Options
 from ownword.training.report import Report
 from ownword.training.run import Run
 from ownword.training.schedule import TrainerConfig
-from ownword.training.trainer import Task, Trainer, fit
-from ownword.voice.adapters import Adapters, adaptation_loss, frozen_base
-from ownword.voice.batches import RehearsalBatches, Spectrogram, recency_weights
-from ownword.voice.data import Utterance, split_by_date
+from ownword.training.trainer import Trainer, fit
+from ownword.voice.adapters import Adapters
+from ownword.voice.batches import RehearsalBatches, recency_weights
+from ownword.voice.corrections import CorrectionTask
+from ownword.voice.data import Utterance, split_by_date, usual_pause
 from ownword.voice.evaluation import EnrolmentReport, WordErrors
 from ownword.voice.model import Voice
-from ownword.voice.spelling import Speller
+from ownword.voice.prompts import hard_sounds
+from ownword.voice.task import AdapterTask
 
-_RATE, _FURTHER_RATE = 1e-3, 4e-4  # a voice that is adapted already has less to learn
-_LAST_RATE = 5e-4
+_RATE, _LAST_RATE = 7e-4, 4e-4
+_FROM_NOTHING = 2.5  # times the usual steps are taken, where there is no voice to start from
 _WITH_MINUTES = 4  # times the usual steps may be taken, when a time is given
 _WORDS_A_CHECK, _MOST_CHECKS = 40, 5  # on fewer words, the best of several checks is just luck
 _STRENGTHS = (1.0, 0.5, 0.25)
+_HELD_OUT_WEIGHT = 4
 _JUDGED_AT = 0.8  # of the run
 
 log = logging.getLogger(__name__)
 
 
-def train(run: Run[Options], start: Voice, utterances: list[Utterance]) -> Voice:
+def train(run: Run[Options], start: Voice, utterances: list[Utterance], *, quick: bool) -> Voice:
     run.require_same(
         "other recordings, or another base",
-        (start.base.identity.fingerprint, [(each.text, each.date) for each in utterances]),
+        (start.base.identity.fingerprint, [(each.text, each.date) for each in utterances], quick),
         *(start.adapters[name] for name in sorted(start.adapters)),
         *(each.audio for each in utterances),
     )
+    if quick:
+        return fit(run, partial(CorrectionTask, run, start, utterances))
     learnt, held_out = split_by_date(utterances)
     log.info(
         f"Learning from {len(learnt)} clips, and last from {len(held_out)} held out to judge by."
@@ -55,11 +59,7 @@ def train(run: Run[Options], start: Voice, utterances: list[Utterance]) -> Voice
     return fit(run, partial(AdaptationTask, run, start, learnt, held_out))
 
 
-class AdaptationTask(Task[Voice]):
-    network: Adapters
-    title = "adapters"
-    divergence_loss = 1000.0
-
+class AdaptationTask(AdapterTask):
     def __init__(
         self,
         run: Run[Options],
@@ -68,41 +68,29 @@ class AdaptationTask(Task[Voice]):
         held_out: list[Utterance],
         device: torch.device,
     ) -> None:
-        super().__init__()
-        self.run, self.start, self.device = run, start, device
-        self.learnt, self.held_out = learnt, held_out
-        self.shape, self.speller = start.base.recogniser.shape, Speller(start)
-        self.before = self._judge(start)
-        self.network = Adapters(self.shape, start.adapters)
-        self.origin = weights_of(self.network)
-        # In a partial, the base stays out of the optimiser and the checkpoints.
-        self.loss = partial(adaptation_loss, frozen_base(start.base.read(), device))
+        super().__init__(start, held_out, device)
+        self.run, self.learnt, self.held_out = run, learnt, held_out
+        self.before, self.origin = self._judge(start), weights_of(self.network)
         self.batches = RehearsalBatches(learnt, self.speller, self.shape.bands, run.seed)
-        self.valid = [
-            Spectrogram(log_mel(each.audio, self.shape.bands), tokens)
-            for each, tokens in zip(held_out, self.speller.restyled(held_out), strict=True)
-        ]
-        steps = self.batches.enough_steps * (_WITH_MINUTES if run.options.minutes else 1)
+        self.enough_steps = round(
+            self.batches.enough_steps * (1 if start.adapters else _FROM_NOTHING)
+        )
+        steps = self.enough_steps * (_WITH_MINUTES if run.options.minutes else 1)
         self.config = TrainerConfig(
             steps=run.remember("steps", int, lambda: steps),
             checks=min(max(self.before.words // _WORDS_A_CHECK, 1), _MOST_CHECKS),
-            rate=_FURTHER_RATE if start.adapters else _RATE,
+            rate=_RATE,
             fewest_steps=4,
             span=(0, _JUDGED_AT),
         )
 
     def forward(self, step: int) -> Tensor:
-        return self.loss(self.batches[step], self.network.down, self.network.up)
-
-    @torch.no_grad()
-    def validate(self, weights: Arrays) -> tuple[float, str]:
-        down, up = torch.as_tensor(weights["down"]), torch.as_tensor(weights["up"])
-        return self.loss(self.valid, down, up).item(), ""
+        return self.loss_on(self.batches[step])
 
     def finish(self, report: Report, best: Arrays) -> Voice:
         """Back off towards the start until the held-out clips have no more errors than they had."""
         began = time.monotonic()
-        if report.finished and 2 * report.steps < self.batches.enough_steps:
+        if report.finished and 2 * report.steps < self.enough_steps:
             cause = "There was time for under half the usual training"
             log.warning(Advice(cause, Template("allow more {minutes}.")))
 
@@ -129,6 +117,8 @@ class AdaptationTask(Task[Voice]):
             wer_before=self.before.wer,
             wer_after=after.wer,
             strength=strength,
+            pause_seconds=usual_pause(self.learnt + self.held_out),
+            hard_sounds=self._hard_sounds(after),
         )
         return replace(voice, enrolment=enrolment)
 
@@ -147,6 +137,11 @@ class AdaptationTask(Task[Voice]):
         self.run.release("validation")
         Trainer(self, self.device).fit(self.run)
         return replace(voice, adapters=to_float16(weights_of(self.network)))
+
+    def _hard_sounds(self, after: WordErrors) -> list[str]:
+        """Each clip as it was heard before it was learnt. The few held-out ones are up to date."""
+        earlier = [(each.text, heard) for each, heard in self.speller.heard.items()]
+        return hard_sounds(earlier + _HELD_OUT_WEIGHT * [(c.text, c.heard) for c in after.clips])
 
     def _judge(self, voice: Voice) -> WordErrors:
         with self.run.reserving("judging", 1.5):  # the first stage's time has more to spare

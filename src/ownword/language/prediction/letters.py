@@ -30,6 +30,7 @@ class Letters:
         self._spellings = frozenset(spellings)
         self.matching = lru_cache(_REMEMBERED)(self._matching)
         self.beginning = lru_cache(_REMEMBERED)(self._beginning)
+        self._spellings_beginning = lru_cache(8 * _REMEMBERED)(self._narrowed)
 
     def _matching(self, typed: str) -> tuple[Indices, Floats]:
         """The words that `typed` might begin, and how likely each is to be typed so."""
@@ -56,8 +57,18 @@ class Letters:
 
     def _beginning(self, typed: str) -> Indices:
         """Those that it begins with no slip."""
-        words, fit = self.matching(typed)
-        return np.asarray(words[fit == 1])
+        found = self._spellings_beginning(typed[: LONGEST_WORD + 1])
+        split = int(found.searchsorted(count := len(self._is_mendable)))
+        whole, elided = found[:split], self._elided[found[split:] - count]
+        # One that fits without its apostrophe fits with it too, unless that is among these letters.
+        elided = elided[(self._rows[: len(typed), elided] == ord("'")).any(axis=0)]
+        return np.sort(np.r_[whole, elided]) if len(elided) else whole
+
+    def _narrowed(self, typed: str) -> Indices:
+        if not typed:
+            return np.arange(self._rows.shape[1])
+        found = self._spellings_beginning(typed[:-1])
+        return np.asarray(found[self._rows[len(typed) - 1].take(found) == ord(typed[-1]) & 0xFFFF])
 
     def following(self, typed: str, words: Indices) -> NDArray[np.uint16]:
         """The code of each word's next character, or 0 at its end. They all begin with `typed`."""

@@ -135,11 +135,18 @@ class Session:
         before, turns = Cursor.after(text).before, turns_of(after)
         return not self._lock.locked() and self._reader.has_read(before, turns)
 
-    def word_logprob(self, before: str, letters: str, *, is_whole: bool) -> float:
+    def word_logprob(
+        self, before: str, letters: str, *, is_whole: bool, after: str | None = None
+    ) -> float:
         """Of a word, or of a word's beginning, after a text. An unknown one has a small chance."""
         with self._lock:
-            chance = self._current_reader().after(before).chance(fold(letters), is_whole=is_whole)
-        return math.log(chance + _UNKNOWN_WORD)
+            place = self._current_reader().after(before, turns_of(after))
+            return math.log(place.chance(fold(letters), is_whole=is_whole) + _UNKNOWN_WORD)
+
+    def end_chance(self, text: str) -> float:
+        """That no word follows these."""
+        with self._lock:
+            return self._current_reader().after(f"{text} ").ending()[0]
 
     def _confident_phrase(self, text: str, after: str | None) -> Suggestion | None:
         """Its first word fits the letters as typed: a guess at a slip is too little to build on."""
