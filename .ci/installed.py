@@ -22,7 +22,7 @@ with tempfile.TemporaryDirectory() as folder:
     assert Path(folder, "site/ownword/py.typed").exists()
     assert Path(folder, "site/ownword/server/static/index.html").exists()
     assert Path(folder, "site/ownword/language/large/adapters.ownword").exists()
-    for name in ("ordinary.ogg", "ordinary.tsv", "phrases.txt"):
+    for name in ("ordinary.ogg", "ordinary.tsv", "phrases.txt", "start.ownword"):
         assert Path(folder, "site/ownword/voice", name).exists()
     assert Path(folder).name in python("-c", "import ownword; print(ownword.__file__)")
     python("-m", "ownword", "train", CHECKOUT / "README.md", "-o", "model", "--epochs", 1)

@@ -38,7 +38,7 @@ def browser(tmp_path_factory, pytestconfig):
 
     if not program_of(name := pytestconfig.option.browser):
         pytest.skip(f"needs {name} on the PATH")
-    quiet = 0.002 * np.random.default_rng(0).standard_normal(2 * RATE)
+    quiet = 0.002 * np.random.default_rng(0).standard_normal(4 * RATE)
     sound = np.r_[quiet[: RATE // 2], whistled("red blue"), quiet]
     with sync_playwright() as playwright:
         yield launch(playwright, save_wav(tmp_path_factory.mktemp("heard") / "a.wav", sound), name)

@@ -96,7 +96,8 @@ def cache(tmp_path_factory, request):
     """Only the real recogniser is worth keeping from one run to the next."""
     with pytest.MonkeyPatch.context() as patch:
         if request.config.getoption("markexpr") != "real_base":
-            patch.setenv("OWNWORD_CACHE", str(tmp_path_factory.mktemp("cache")))
+            for name in ("OWNWORD_CACHE", "HF_HUB_CACHE"):
+                patch.setenv(name, str(tmp_path_factory.mktemp("cache")))
         yield
 
 

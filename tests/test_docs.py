@@ -15,15 +15,12 @@ from serving import Server
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 SETTING_UP = "python3 -m venv"  # .ci/run does that
+_DOWNLOADS = "transcribe|enroll|listen|ownword say|ownword bank|--large|large=True"
 
 
 def blocks(language, page, *, with_downloads=False):
     found = re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
-    return [
-        block
-        for block in found
-        if bool(re.search("transcribe|enroll|--large|large=True", block)) == with_downloads
-    ]
+    return [block for block in found if bool(re.search(_DOWNLOADS, block)) == with_downloads]
 
 
 def pages_with_examples(*, with_downloads):

@@ -10,9 +10,11 @@ from browsing import Gaze, Switch, button, chromium_only, open_tab, violations
 from conftest import run, sentences
 from playwright.sync_api import expect
 from serving import Server, fake_voice, has_ended, until, without
-from speech import save_wav, texts, whistled
+from speaking import as_if_fetched
+from speech import hummed, save_wav, texts, whistled
 
 from ownword.audio.files import read_sound
+from ownword.profile.notes import Notes
 from ownword.profile.person import Person
 
 MARKUP = "<img src=x onerror=alert(1)> 😀"
@@ -262,7 +264,7 @@ def test_one_switch_types_changes_tab_and_records(server, visit):
 
 @chromium_only
 @pytest.mark.real_time
-def test_listen(server, visit, said):
+def test_listen(server, visit, said, base):
     page = visit(server)
     open_tab(page, "Listen")
     page.context.grant_permissions([])  # which refuses all
@@ -274,16 +276,21 @@ def test_listen(server, visit, said):
 
     button(page, "Listen").click()
     first = page.locator("#transcript li").last
+    expect(page.locator("#partial")).to_contain_text("Red")
     expect(first.locator("textarea")).to_have_value("Red blue.")
-    button(page, "Listen").click()
+    button(page, "Stop listening").click()
     button(first, "Repeat").click()
     assert until(said) == ["Red blue."]
-    expect(button(first, "Keep to learn from")).to_be_hidden()
+    expect(button(first, "Keep to learn from")).to_be_visible()
     first.locator("textarea").fill("Red black.")
     assert not violations(page)
     button(first, "Keep to learn from").click()
     expect(page.locator("#status")).to_contain_text("Kept.")
-    assert [item.caption for item in Person("default").recordings.kept()] == ["Red black."]
+    (item,) = Person("default").recordings.kept()
+    assert (item.caption, base.transcribe(Person("default").clips()[0].audio)) == (
+        "Red black.",
+        "Red blue.",
+    )
 
     count = page.locator("#transcript li").count()
     button(page, "Hold to talk").click(delay=2600)
@@ -300,25 +307,86 @@ def test_listening_to_them_hears_one_phrase(server, visit):
     page.context.grant_permissions(["microphone"])
     button(page, "Listen to them").click()
     expect(page.locator("#they-said")).to_have_text(re.compile("They said: .*blue"))
-    expect(button(page, "Listen to them")).to_have_attribute("aria-pressed", "false")
+    expect(button(page, "Listen to them")).to_be_visible()
     assert not Person("default").recordings.items()
 
 
-def test_a_gap_in_the_sound_does_not_make_the_room_a_voice(server, visit):
-    """A busy computer leaves blocks partly empty. Then no pause would end a phrase."""
-    phrases = visit(server).evaluate("""async () => {
-        const {Phrasing} = await import("/static/phrasing.js");
-        let phrases = 0;
-        const phrasing = new Phrasing(() => 0.8, () => phrases++);
-        const hear = (size, blocks, filled = 320) => {
-            const block = new Float32Array(320).map((_, at) => (at < filled) * size * (-1) ** at);
-            for (let count = 0; count < blocks; count++) phrasing.hear(block, 16000);
-        };
-        hear(0.002, 1, 2), hear(0.002, 25);
-        for (const _ of "ab") hear(0.2, 40), hear(0.002, 1, 2), hear(0, 3), hear(0.002, 120);
-        return phrases;
-    }""")
-    assert phrases == 2
+def test_the_page_speaks_naturally_or_from_the_bank(visit, tmp_path, said):
+    (
+        save_wav(tmp_path / "old/I love you.wav", hummed(0.5)),
+        save_wav(tmp_path / "old/001.wav", hummed(1)),
+    )
+    with Server(env=fake_voice(tmp_path) | as_if_fetched(tmp_path / "cache")) as server:
+        page = visit(server)
+        page.evaluate("""() => {
+            const start = AudioBufferSourceNode.prototype.start;
+            window.seconds = 0;
+            AudioBufferSourceNode.prototype.start = function (when) {
+                seconds += this.buffer.duration;
+                start.call(this, when);
+            };
+        }""")
+
+        def seconds_of(text):
+            open_tab(page, "Write"), page.evaluate("seconds = 0")
+            page.locator("#message").fill(text), button(page, "Speak").click()
+            until(lambda: page.evaluate("seconds && speak.textContent === 'Speak'"))
+            return page.evaluate("seconds")
+
+        usual = seconds_of("Ng")
+        open_tab(page, "Settings"), button(page, "Faster").click()
+        page.get_by_label("Say the name").fill("Ng")
+        page.get_by_label("as if spelt").fill("a much longer name than that")
+        button(page, "Add the name").click()
+        expect(button(page, "Remove Ng")).to_be_visible()
+        assert not violations(page)
+        assert seconds_of("Ng") > 2 * usual
+        open_tab(page, "Teach"), page.locator("#bank-files").set_input_files(tmp_path / "old")
+        expect(page.locator("#not-banked")).to_contain_text(re.compile("^001.wav has no text"))
+        assert (seconds_of("i love you"), said()) == (pytest.approx(1.1, abs=0.15), [])
+
+
+def test_a_doubtful_phrase_is_marked_and_corrected_with_one_press(server, visit, said):
+    page = visit(server)
+    open_tab(page, "Listen"), page.get_by_role("switch", name="Repeat automatically").click()
+    heard = {"event": "text", "text": "I want <b>tea", "doubtful": [2], "alternatives": [MARKUP]}
+    page.evaluate(
+        "async (heard) => (await import('/static/transcript.js')).addPhrase(heard)", heard
+    )
+    expect(page.locator("#transcript mark")).to_have_text("<b>tea")
+    expect(page.locator("#status")).to_contain_text("may be misheard")
+    assert (violations(page), said()) == ([], [])
+    button(page, f"Change to: {MARKUP}").click()
+    expect(page.locator("#transcript textarea")).to_have_value(MARKUP)
+    assert until(said) == [MARKUP]
+    button(page, "Remove").click()
+    assert not page.evaluate("async () => (await import('/static/transcript.js')).repeatLatest()")
+    page.reload()
+    expect(page.locator("#transcript li")).to_have_count(0)
+
+
+def test_training_says_what_was_lost_and_what_is_paying(server, visit, tmp_path):
+    person = Person("default")
+    for seed, text in enumerate(texts(4)):
+        wav = save_wav(tmp_path / "a.wav", whistled(text, seed=seed)).read_bytes()
+        person.recordings.add(wav, text)
+    server.ask("training/train"), until(server.workers), server.kill(), server.start()
+    page = visit(server)
+    open_tab(page, "Teach")
+    expect(page.locator("#training-problems")).to_contain_text("cut off when ownword stopped")
+    open_tab(page, "Listen"), button(page, "Learn what I kept").click()
+    expect(page.locator("#status")).to_contain_text("Learnt your corrections.", timeout=120_000)
+    expect(button(page, "Learn what I kept")).to_be_hidden()
+    expect(page.locator("#training-problems")).not_to_contain_text("cut off")
+    expect(page.locator("#models")).to_contain_text(re.compile(r"model 1, .*\d{4}.*4 corrections"))
+    with Notes(person.models.folder / "in-use.json", person.lock).changing() as notes:
+        notes["voice"]["versions"][0]["outcome"] |= {
+            "words": 50,
+            "before": 8,
+            "after": 8,
+            "previous": 20,
+        }
+    expect(page.locator("#models")).to_contain_text(re.compile("did not help.*20.0%.*is paying"))
 
 
 @chromium_only
@@ -348,7 +416,11 @@ def test_teach(server, visit, tmp_path):
         expect(status).to_contain_text("Saved.")
 
     expect(prompt).to_have_value("Yes, please.")
-    record("Record", 900), record("Record again", 1300)
+    button(page, "Record").dblclick(delay=100)
+    page.wait_for_function("() => document.querySelector('#teach-level').value > 0.6")
+    button(page, "Stop").click(delay=900)
+    expect(status).to_contain_text("Saved.")
+    page.wait_for_timeout(600), record("Record again", 1300)
     button(page, "Play back").click()
     takes = [item for item in person.recordings.items() if item.caption == "Yes, please."]
     assert sorted(item.is_deleted for item in takes) == [False, True]
@@ -436,7 +508,9 @@ def test_what_is_missing_is_named_and_nothing_is_fetched_unasked(visit):
     with Server(command=without("torch", "av")) as server:
         page = visit(server)
         open_tab(page, "Teach")
-        expect(page.locator("#teach .callout")).to_contain_text('pip install ".[serve,voice]"')
+        expect(page.locator("#teach .callout")).to_contain_text(
+            'pip install ".[serve,speak,voice]"'
+        )
         expect(button(page, "Train")).to_be_disabled()
     with Server() as server:
         page = visit(server)

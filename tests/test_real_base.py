@@ -4,15 +4,19 @@ import json
 import re
 import subprocess
 from itertools import product
+from random import Random
 
 import numpy as np
 import pytest
 from conftest import run
+from speakers import Speaker, errors, some_errors
 from test_docs import pages_with_examples, run_examples
 
 import ownword
 from ownword.audio.files import read_sound
 from ownword.audio.mel import RATE
+from ownword.audio.resampling import resampled
+from ownword.voice.evaluation import word_errors
 
 pytestmark = pytest.mark.real_base
 
@@ -26,7 +30,7 @@ def espeak(text, *options):
 
 @pytest.fixture(scope="module")
 def published():
-    voice = ownword.load_voice()
+    voice = ownword.load_voice(published=True)
     voice.base.prepare()
     return voice
 
@@ -91,6 +95,32 @@ def test_enrolment_helps_an_accent_and_harms_no_other_speech(published, ordinary
     assert all(clip.heard.isascii() for clip in before.clips)
     assert voice.evaluate(unseen).errors < 0.8 * before.errors
     assert voice.evaluate(ordinary).wer < published.evaluate(ordinary).wer + 3
+
+
+def test_the_starting_voice_helps_wrong_sounds_and_harms_no_other_speech(published, ordinary):
+    start, rng = ownword.load_voice(), Random(0)
+    speaker = Speaker("john", some_errors(errors(held_out=True), 14, rng), slowness=1.5)
+    unclear = [(speaker.say(text, rng), text) for text in PHRASES[:25]]
+    assert start.evaluate(unclear).errors < 0.85 * published.evaluate(unclear).errors
+    assert start.evaluate(ordinary).wer < published.evaluate(ordinary).wer + 3
+
+
+def test_the_natural_voice_is_understood_live_even_with_long_pauses(published):
+    synthesiser = ownword.load_synthesiser()
+
+    def said(text, pause):
+        return np.pad(
+            resampled(synthesiser.synthesise(text), synthesiser.rate), (0, int(pause * RATE))
+        )
+
+    halting = [said(words, 1.6) for words in ("I would like", "to open the", "window.")]
+    sound = np.concatenate(
+        [*halting, np.zeros(3 * RATE), *(said(each, 4) for each in PHRASES[2:12])]
+    )
+    sound += np.random.default_rng(0).normal(0, 1e-3, len(sound))
+    heard = [event.text for event in ownword.listen(sound) if event.event == "text"]
+    whole = " ".join(["I would like to open the window.", *PHRASES[2:12]])
+    assert (len(heard), word_errors([("", whole, " ".join(heard))]).wer < 10) == (11, True)
 
 
 @pages_with_examples(with_downloads=True)

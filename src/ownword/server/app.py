@@ -20,7 +20,7 @@ from fastapi.staticfiles import StaticFiles
 import ownword
 from ownword.errors import OwnwordError, Template, require
 from ownword.profile.person import Person
-from ownword.server import api, openai_api, page, personal_data, suggesting
+from ownword.server import api, openai_api, page, personal_data, speech, suggesting
 from ownword.server.catalogue import named_models
 from ownword.server.errors import explain_failures
 from ownword.server.guard import Guard, Rules, token_for
@@ -40,7 +40,7 @@ def make_app(services: Services, rules: Rules) -> FastAPI:
     # FastAPI's pages of documentation would load their scripts from elsewhere.
     app = FastAPI(title="ownword", version=ownword.__version__, docs_url=None, redoc_url=None)
     app.state.services = services
-    for part in (page, suggesting, personal_data, api, openai_api):
+    for part in (page, suggesting, speech, personal_data, api, openai_api):
         app.include_router(part.router)
     for suffix, media_type in _MEDIA_TYPES.items():  # Windows' registry may say otherwise
         mimetypes.add_type(media_type, suffix)
@@ -75,6 +75,7 @@ def serve(
     share_personal: bool = False,
     recogniser: Path | None = None,
     large_from: Path | None = None,
+    voice: str | None = None,
     browser: bool = True,
 ) -> None:
     """Runs until Ctrl-C. `announce` is given the page's address once it can be opened."""
@@ -85,7 +86,7 @@ def serve(
         token = token_for(address, token, person.key())
         origins = tuple(each.lower().rstrip("/") for each in allow_origin)
         rules = Rules(token or person.key(), token, origins)
-        services = Services(person, entries, recogniser, large_from, shares=share_personal)
+        services = Services(person, entries, recogniser, large_from, voice, shares=share_personal)
         config = uvicorn.Config(
             make_app(services, rules),
             log_level="warning",  # so nothing that was asked is written anywhere

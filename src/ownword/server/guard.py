@@ -20,7 +20,10 @@ _MOST_MB = {  # in a request's body
     "/v1/audio/transcriptions": 25,
     "/v1/classify": 25,
     "/page/transcribe": 25,
+    "/page/hear": 50,
     "/page/recordings": 50,
+    "/page/bank": 50,
+    "/page/bank-folder": 1000,
     "/page/writing": 50,
     "/page/import": 8000,
 }

@@ -1,18 +1,19 @@
 """The recogniser, which is loaded when it is wanted and unloaded for training."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from functools import cache, partial
 from pathlib import Path
 from threading import Lock
+from typing import TypeVar
 
-import numpy as np
-
-from ownword.errors import OwnwordError, require_extra
+from ownword.errors import require_extra
 from ownword.server.errors import Refusal
+from ownword.server.hearing import Hearer
 from ownword.server.worker import Tell, Worker
 from ownword.voice.base import BaseRecogniser
-from ownword.voice.model import Transcript, Voice, load_voice
+
+Result = TypeVar("Result")
 
 
 class Listener:
@@ -27,8 +28,8 @@ class Listener:
     def is_fetched(self) -> bool:
         return bool(self.recogniser) or self.base.is_prepared
 
-    def transcribe(self, voice: Path | None, audio: bytes | None) -> Transcript:
-        """With no audio, only gets ready. The base is never fetched unasked."""
+    def call(self, work: Callable[..., Result], *arguments: object) -> Result:
+        """A method of `Hearer`, in the recogniser's process. The base is never fetched unasked."""
         require_extra("voice", "av")
         if not self.is_fetched:
             raise Refusal(409, "the speech recogniser is not here yet; fetch it on the page")
@@ -38,7 +39,7 @@ class Listener:
             if not (self._worker and self._worker.is_alive):
                 self._worker = Worker()
             worker = self._worker
-        return worker.call(partial(_transcribe, voice, self.recogniser, audio))
+        return worker.call(partial(_call, self.recogniser, work, arguments))
 
     @contextmanager
     def paused(self) -> Iterator[None]:
@@ -52,15 +53,10 @@ class Listener:
             self._is_paused = False
 
 
-def _transcribe(
-    path: Path | None, recogniser: Path | None, audio: bytes | None, _: Tell
-) -> Transcript:
-    (result,) = _voice(path, recogniser).transcripts([np.zeros(0) if audio is None else audio])
-    if isinstance(result, OwnwordError):
-        raise result
-    return result
+def _call(
+    recogniser: Path | None, work: Callable[..., Result], arguments: tuple[object, ...], _: Tell
+) -> Result:
+    return work(_hearer(recogniser), *arguments)
 
 
-@lru_cache(8)
-def _voice(path: Path | None, recogniser: Path | None) -> Voice:
-    return load_voice(path, recogniser=recogniser)
+_hearer = cache(Hearer)

@@ -15,15 +15,20 @@ from fastapi.responses import JSONResponse, PlainTextResponse, Response, Streami
 from pydantic import BaseModel, Field
 
 from ownword import LanguageModel
-from ownword.errors import require
+from ownword.audio.encoding import Format, encoded
+from ownword.errors import require, require_extra
 from ownword.server.api import Text, Texts, listed
+from ownword.server.hearing import Hearer, Talker
 from ownword.server.services import Called
+from ownword.server.speaking import streamed
+from ownword.synthesis.synthesiser import FASTEST, SLOWEST
 from ownword.text.encoding import clean
 from ownword.text.files import one_line
 
 Stop = Annotated[str, Field(min_length=1, max_length=200)]
 
 _MOST_TOKENS = 65_536  # in all the choices of one request
+_MEDIA_TYPES = {"mp3": "mpeg", "opus": "ogg"}
 _STARTED = int(time.time())
 
 router = APIRouter(prefix="/v1")
@@ -54,6 +59,16 @@ class Embedding(BaseModel):
     input: Text | Texts
     encoding_format: Literal["float", "base64"] = "float"
     dimensions: int | None = None
+
+
+class Speaking(BaseModel):
+    model: str | None = None
+    input: str = Field(max_length=4096)
+    voice: str = ""
+    speed: float | None = Field(None, ge=SLOWEST, le=FASTEST)
+    response_format: Format = "mp3"
+    stream_format: Literal["audio"] = "audio"
+    instructions: Literal[""] | None = None  # a voice has one manner
 
 
 @router.get("/models")
@@ -125,9 +140,8 @@ def transcriptions(
     response_format: Annotated[Literal["json", "text", "verbose_json"], Form()] = "json",
 ) -> Response:
     """What is said in a recording of English. `verbose_json` adds the time of each word."""
-    result = caller.services.listener.transcribe(
-        caller.pick(model, "voice").model, file.file.read()
-    )
+    talker = Talker(caller.pick(model, "voice").model)
+    result = caller.services.listener.call(Hearer.transcribe, talker, file.file.read(), False)
     if response_format == "text":
         return PlainTextResponse(result.text + "\n")
     answer: dict[str, Any] = {"text": result.text}
@@ -138,6 +152,19 @@ def transcriptions(
         spoken = result.words[-1].end if words else 0.0
         answer |= {"language": "english", "duration": spoken, "words": words}
     return JSONResponse(answer)
+
+
+@router.post("/audio/speech")
+def speech(asked: Speaking, caller: Called) -> Response:
+    """A text in a natural voice. The model `personal` adds the person's choices and messages."""
+    require_extra("speak", "piper", "av")
+    is_personal = asked.model == "personal" and bool(caller.pick(asked.model, "language model"))
+    synthesiser = caller.services.speaker.for_api(asked.voice, asked.speed, is_personal=is_personal)
+    rate, kind = synthesiser.rate, asked.response_format
+    if kind != "pcm":
+        content = encoded(synthesiser.synthesise(asked.input), rate, kind)
+        return Response(content, media_type=f"audio/{_MEDIA_TYPES.get(kind, kind)}")
+    return streamed(synthesiser, asked.input)
 
 
 class _Choice:

@@ -8,18 +8,18 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Body
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-import ownword
 from ownword.language.scanning.layouts import KEYBOARDS, ScanLayout
 from ownword.profile.phrases import LONGEST_PHRASE
+from ownword.profile.speaking import pronunciations_of
 from ownword.profile.store import Profile
-from ownword.profile.takes import Take, add_take
 from ownword.profile.versions import KINDS
 from ownword.server import personal_data
 from ownword.server.api import TextBody
 from ownword.server.services import Served
-from ownword.server.training import Status
+from ownword.server.training import Download, Status
 from ownword.text.authorship import Authorship, Learnt, Unclear
 from ownword.text.words import GAP, without_words
+from ownword.voice.streaming import USUAL_PAUSE
 
 Upload = Annotated[bytes, Body(media_type="application/octet-stream")]
 
@@ -43,7 +43,10 @@ class Settings(BaseModel):
     dwell_seconds: float = Field(default=1.0, ge=0.3, le=5)
     scan_seconds: float = Field(default=1.2, ge=0.3, le=5)
     bounce_seconds: float = Field(default=0, ge=0, le=5)
-    pause_seconds: float = Field(default=1.2, ge=0.3, le=5)
+    pause_seconds: float | None = Field(default=None, ge=0.3, le=5)  # None is the voice's own
+    repeats: bool = False
+    speed: float = Field(default=1, ge=0.5, le=2)
+    volume: float = Field(default=1, ge=0.1, le=1)
     voice: str = Field(default="", max_length=300)
 
 
@@ -93,6 +96,11 @@ def state(served: Served) -> dict[str, Any]:
         "problem": served.typist.problem,
         "recordings": person.recordings.items(),
         "writing": person.writing.items(),
+        "bank": person.bank.items(),
+        "pronunciations": pronunciations_of(person),
+        "natural": served.speaker.describe(),
+        "usual_pause": max(USUAL_PAUSE, person.models.outcome("voice").get("pause_seconds", 0)),
+        "can_correct": bool(served.trainer.corrections()),
         "models": {kind: person.models.describe(kind) for kind in KINDS},
         "has_extra": all(map(find_spec, ["av", "torch", "jiwer"])),
         "has_recogniser": served.listener.is_fetched,
@@ -117,28 +125,6 @@ def learn(message: FinishedDraft, served: Served) -> dict[str, Any]:
     return _account(served.typist.learn(message.text, message.draft))
 
 
-@router.post("/speak")
-def speak(message: TextBody, served: Served, is_cue: bool = False) -> None:
-    served.speaker.say(message.text, is_cue=is_cue)
-
-
-@router.post("/transcribe")
-def transcribe(served: Served, audio: Upload = b"", is_partner: bool = False) -> dict[str, Any]:
-    """With no audio, it loads the recogniser ahead of the first phrase."""
-    heard = served.listener.transcribe(None if is_partner else served.own_voice, audio or None)
-    return {"text": heard.text, "is_whole": not heard.unclear}
-
-
-@router.get("/prompts")
-def prompts() -> list[str]:
-    return ownword.phrases()
-
-
-@router.post("/recordings")
-def add_recording(text: str, wav: Upload, served: Served, replaces: str | None = None) -> Take:
-    return add_take(served.person, wav, text, replaces)
-
-
 @router.post("/writing")
 def add_writing(
     name: str, served: Served, content: Upload = b"", author: str = "", unclear: Unclear = "ask"
@@ -153,7 +139,10 @@ async def training(served: Served) -> Status:
 
 
 @router.post("/training/{action}")
-def control_training(
-    action: Literal["train", "fetch", "fetch_large", "cancel"], served: Served
-) -> None:
+def control_training(action: Literal["train", "correct", "cancel"], served: Served) -> None:
     getattr(served.trainer, action)()
+
+
+@router.post("/fetch/{what}")
+def fetch(what: Download, served: Served) -> None:
+    served.trainer.fetch(what)

@@ -36,7 +36,7 @@ def deleted(person: Person) -> dict[str, Any]:
         "deleted_messages": _rows([each for each in person.profile.messages() if each.is_deleted]),
         "copies": erasing.copies(person),
         "banned": sorted(words),
-        "holding_banned": {"phrases": phrases, "recordings": recordings},
+        "holding_banned": {"phrases": phrases, "recordings": [item for _, item in recordings]},
     }
 
 
@@ -99,9 +99,9 @@ def keep_phrase(action: Literal["save", "delete"], phrase: TextBody, served: Ser
     served.person.phrases.save([phrase.text], deleted=action == "delete")
 
 
-@router.get("/recordings/{id}")
-def recording(id: str, served: Served) -> FileResponse:
-    return FileResponse(served.person.recordings.path(id), media_type="audio/wav")
+@router.get("/{store}/{id}")
+def recording(store: Literal["recordings", "bank"], id: str, served: Served) -> FileResponse:
+    return FileResponse(served.person.stores[store].path(id), media_type="audio/wav")
 
 
 @router.post("/models/{kind}/swap")
@@ -121,7 +121,7 @@ def move_model(kind: Kind, file: str, action: Literal[Move, "use"], served: Serv
 
 @router.post("/{store}/{id}/{action}")
 def move_item(
-    store: Literal["recordings", "writing"], id: str, action: Move, served: Served
+    store: Literal["recordings", "writing", "bank"], id: str, action: Move, served: Served
 ) -> None:
     getattr(served.person.stores[store], action)(id)
 

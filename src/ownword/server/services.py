@@ -11,6 +11,7 @@ from ownword.profile.person import Person
 from ownword.profile.versions import Kind
 from ownword.server.catalogue import Entry, pick
 from ownword.server.errors import Refusal
+from ownword.server.hearing import Talker
 from ownword.server.listening import Listener
 from ownword.server.speaking import Speaker
 from ownword.server.training import BackgroundTrainer
@@ -24,6 +25,7 @@ class Services:
         models: list[Entry],
         recogniser: Path | None,
         large_from: Path | None,
+        voice: str | None,
         *,
         shares: bool,
     ) -> None:
@@ -37,8 +39,10 @@ class Services:
         }
         self.typist = Typist(person, words.model, LargeBase.published(large_from))
         self.listener = Listener(recogniser)
-        self.trainer = BackgroundTrainer(person, self.typist, self.listener, self._bases)
-        self.speaker = Speaker()
+        self.speaker = Speaker(person, voice, writes_english=self.writes_english)
+        self.trainer = BackgroundTrainer(
+            person, self.typist, self.listener, self.speaker, self._bases
+        )
 
     def catch_up(self) -> None:
         """With whatever has changed in the profile, whoever changed it."""
@@ -53,6 +57,14 @@ class Services:
     @property
     def own_voice(self) -> Path | None:
         return self.person.models.current("voice") or self._bases["voice"]
+
+    @property
+    def own_talker(self) -> Talker:
+        """Only English is recognised, so a model that may be of another language cannot steer."""
+        person = self.person
+        words = person.models.current("words") if self.writes_english else None
+        words = None if self.typist.problem else words
+        return Talker(self.own_voice, words, person.name, str(person.profile.revision()))
 
     @property
     def models(self) -> list[Entry]:

@@ -1,47 +1,62 @@
 """Training for the page, in the background, one step after another."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock, Thread
+from typing import Literal, get_args
 
 from filelock import FileLock, Timeout
 
 import ownword
-from ownword.audio.recordings import Clip
 from ownword.errors import OwnwordError, require, require_extra, without_options, worded
+from ownword.output import remove
 from ownword.profile.erasing import is_tainted
 from ownword.profile.person import Person
 from ownword.profile.versions import KINDS, Kind
+from ownword.server import lessons
 from ownword.server.errors import Refusal
 from ownword.server.listening import Listener
+from ownword.server.speaking import Speaker
 from ownword.server.typist import Typist
 from ownword.server.worker import Tell, Worker
+from ownword.voice.data import MOST_CORRECTIONS
+
+Download = Literal["recogniser", "large", "natural"]
 
 
 @dataclass
 class Status:
-    step: str | None = None  # "fetch", "large", "words" or "voice", while one is running
+    step: str | None = None  # a `Download`, a `Kind` or "corrections", while one is running
     fraction: float | None = None
     seconds_left: float | None = None
     was_cancelled: bool = False
+    was_lost: bool = False  # with the server that was running it
     done: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
 
 class BackgroundTrainer:
     def __init__(
-        self, person: Person, typist: Typist, listener: Listener, bases: dict[Kind, Path | None]
+        self,
+        person: Person,
+        typist: Typist,
+        listener: Listener,
+        speaker: Speaker,
+        bases: dict[Kind, Path | None],
     ) -> None:
         self._person, self._typist, self._listener, self._bases = person, typist, listener, bases
-        self._lock = Lock()
+        self._speaker, self._lock = speaker, Lock()
         # Held from the request that starts a run until the thread that ends it.
         self._turn = FileLock(person.folder / ".train.lock", mode=0o600, thread_local=False)
         self._worker: Worker | None = None
+        self._unfinished = person.folder / ".training"  # there for as long as it is learning
         self.status = Status()
+        with suppress(Timeout), self._turn.acquire(timeout=0):
+            self.status.was_lost = self._unfinished.exists()
 
     def train(self) -> None:
         """Each model starts afresh from all that there is, so nothing deleted lingers in it."""
@@ -63,12 +78,23 @@ class BackgroundTrainer:
                 with suppress(Refusal):  # then another run has begun, and this is asked again
                     self._start([*kinds], [])
 
-    def fetch(self) -> None:
+    def correct(self) -> None:
+        """Add the latest few recordings to the voice in use, in seconds."""
         require_extra("voice", "torch")
-        self._start(["fetch"], [])
+        require(self.corrections(), "there are no corrections to add to this voice", "train it")
+        self._start(["corrections"], [])
 
-    def fetch_large(self) -> None:
-        self._start(["large"], [])
+    def corrections(self) -> set[str]:
+        """The recordings that the voice has not learnt, if it has learnt nothing that is gone."""
+        kept, learnt = self._person.sources("voice"), self._learnt_by_voice()
+        is_apt = learnt is not None and learnt <= kept and self._listener.is_fetched
+        new = kept - (learnt or set())
+        return new if is_apt and len(new) <= MOST_CORRECTIONS else set()
+
+    def fetch(self, what: Download) -> None:
+        if what == "recogniser":
+            require_extra("voice", "torch")
+        self._start([what], [])
 
     def cancel(self) -> None:
         with self._lock:
@@ -80,6 +106,12 @@ class BackgroundTrainer:
     def require_idle(self) -> None:
         if self.status.step:
             raise Refusal(409, "training is running; wait for it to end, or cancel it")
+
+    def _learnt_by_voice(self) -> set[str] | None:
+        """None if that is not known."""
+        models = self._person.models
+        in_use = models.of("voice").up_to_chosen()
+        return models.sources_of(in_use[-1]) if in_use else set()
 
     def _can_learn(self, kind: Kind) -> bool:
         return bool(self._person.sources(kind)) and (kind == "words" or self._listener.is_fetched)
@@ -97,9 +129,11 @@ class BackgroundTrainer:
         Thread(target=self._run, args=[steps], daemon=True).start()
 
     def _run(self, steps: list[str]) -> None:
-        status = self.status
+        status, learns = self.status, steps[0] not in get_args(Download)
         try:
-            with self._listener.paused():
+            if learns:
+                self._unfinished.touch(0o600)
+            with self._listener.paused() if learns else nullcontext():
                 for step in steps:
                     with self._lock:
                         if status.was_cancelled:
@@ -110,18 +144,19 @@ class BackgroundTrainer:
             for kind in KINDS if status.was_cancelled else []:  # or it would only start again
                 self._person.models.set_stale(kind, False)
         finally:
+            if learns:
+                remove(self._unfinished)
             self._turn.release()
             status.step = None
         self.replace_erased()
 
     def _take(self, step: str, worker: Worker) -> None:
         try:
-            if kind := next((each for each in KINDS if each == step), None):
-                self._learn(kind, worker)
-            else:
-                base = self._typist.large_base if step == "large" else self._listener.base
-                worker.call(base.prepare, self._note)
+            if step in get_args(Download):
+                worker.call(self._download(step), self._note)
                 self._typist.catch_up()
+            else:
+                self._learn("words" if step == "words" else "voice", step == "corrections", worker)
             self.status.done.append(step)
         except OwnwordError as error:
             if not self.status.was_cancelled:
@@ -129,22 +164,34 @@ class BackgroundTrainer:
         finally:
             worker.stop()
 
-    def _learn(self, kind: Kind, worker: Worker) -> None:
+    def _download(self, what: str) -> Callable[[Tell], object]:
+        if what == "natural":
+            return (self._speaker.wanted or self._speaker.usual).fetch
+        return (self._typist.large_base if what == "large" else self._listener.base).prepare
+
+    def _learn(self, kind: Kind, is_quick: bool, worker: Worker) -> None:
         person, base, is_stale = self._person, self._bases[kind], False
-        path = person.models.new_path(kind)
-        work: Callable[[Tell], None]
+        path, recogniser = person.models.new_path(kind), self._listener.recogniser
+        work: Callable[[Tell], float | None]
         with person.lock:
             sources = person.sources(kind)
             if kind == "words":
-                work = partial(_learn_words, person.lines(), person.name, base, path)
+                work = partial(lessons.learn_words, person.lines(), person.name, base, path)
             else:
-                work = partial(_learn_voice, person.clips(), base, self._listener.recogniser, path)
+                clips, learnt = person.clips(), self._learnt_by_voice()
+                new = [c for c in clips if learnt is not None and Path(c.name).stem not in learnt]
+                current = person.models.current(kind)
+                work = (
+                    partial(lessons.learn_corrections, new, current or base, recogniser, path)
+                    if is_quick
+                    else partial(lessons.learn_voice, clips, new, base, current, recogniser, path)
+                )
         try:
-            worker.call(work, self._note)
+            previous = worker.call(work, self._note)
             with person.lock:
                 is_stale = is_tainted(person, kind, path, sources)
                 require(not is_stale, "something was erased meanwhile, so training starts again")
-                person.models.adopt(kind, path, sources)
+                person.models.adopt(kind, path, sources, previous)
             self._typist.catch_up()
         finally:
             worker.stop()
@@ -162,17 +209,3 @@ class BackgroundTrainer:
             self.status.problems.append(news)
         else:
             self.status.fraction = news
-
-
-def _learn_words(lines: list[str], name: str, base: Path | None, output: Path, tell: Tell) -> None:
-    """Whose the lines are was settled as each was added."""
-    model = ownword.personalize(
-        text=lines, base=base, profile=name, unclear="keep", on_progress=tell
-    )
-    model.save(output)  # only now, as a checkpoint could outlive an erasure
-
-
-def _learn_voice(
-    clips: list[Clip], base: Path | None, recogniser: Path | None, output: Path, tell: Tell
-) -> None:
-    ownword.enroll(clips, base=base, recogniser=recogniser, on_progress=tell).save(output)

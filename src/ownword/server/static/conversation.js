@@ -2,12 +2,10 @@
 
 import { byId, make, onPress } from "./dom.js";
 import { identity, message } from "./editor.js";
+import { Listening } from "./listening.js";
 import { tell } from "./notices.js";
-import { Listening } from "./phrasing.js";
-import { ask } from "./server.js";
 import { erasure, state } from "./state.js";
 
-const TRANSCRIBE = "transcribe?is_partner=true"; // not with the person's own voice
 const MOST_TURNS = 6, LONGEST_TURN = 1000;
 const LASTS_MS = 600_000; // after so long a silence, the next words begin another conversation
 
@@ -44,7 +42,7 @@ export function startConversation() {
     add();
   });
   onPress("add-their-words", add);
-  onPress("listen-to-them", () => (listening.pause ? listening.stop() : listen()));
+  onPress("listen-to-them", () => (listening.how ? listening.stop() : listen()));
   onPress("new-conversation", () => setTurns([]));
   byId("write").addEventListener("close", () => listening.stop());
   erasure.addEventListener("erased", () => setTurns([]));
@@ -68,15 +66,14 @@ function setTurns(latest) {
 
 function listen() {
   if (!state.has_extra || !state.has_recogniser) return tell("This needs the speech recogniser. Get it on the Listen tab.");
-  ask(TRANSCRIBE, new Blob()); // loads it meanwhile
-  return listening.start(() => state.settings.pause_seconds);
+  return listening.start({ isPartner: true, after: earlierTurns() });
 }
 
 /** It hears one phrase, so that the microphone is never left on by mistake. */
-async function writeDown(wav) {
+function writeDown({ event, text }) {
+  if (event === "partial") return tell(text || "Listening.");
+  if (event === "missed") return tell("What they said while the computer spoke was not written down.");
   listening.stop();
-  tell("Writing down their words…");
-  const { text } = await ask(TRANSCRIBE, wav);
   tell(text ? "" : "No words were heard.");
-  noteHeard(text);
+  noteHeard(text ?? "");
 }

@@ -1,6 +1,6 @@
 // The My data tab.
 
-import { button, byId, counted, make, onPress } from "./dom.js";
+import { button, byId, counted, make, onPress, when } from "./dom.js";
 import { clear, message } from "./editor.js";
 import { clearMarks, showList } from "./lists.js";
 import { play } from "./microphone.js";
@@ -51,9 +51,9 @@ export function startData() {
 async function merge(file) {
   tell("Importing…");
   const added = await change("import", file);
-  const nouns = { recordings: "recording", writing: "piece", messages: "message", models: "model" };
+  const nouns = { recordings: "recording", writing: "piece", messages: "message", models: "model", bank: "banked message" };
   const parts = Object.entries(nouns).map(([name, noun]) => counted(added[name], noun));
-  tell(`Imported ${parts[0]}, ${parts[1]} of writing, ${parts[2]} and ${parts[3]}.`);
+  tell(`Imported ${parts[0]}, ${parts[4]}, ${parts[1]} of writing, ${parts[2]} and ${parts[3]}.`);
 }
 
 /** The safe answer takes the question's place, so that a second press erases nothing. */
@@ -82,6 +82,7 @@ function show() {
   const stored = {
     recordings: state.recordings.map((item) => itemEntry("recordings", item)),
     writing: state.writing.map((item) => itemEntry("writing", item)),
+    bank: state.bank.map((item) => itemEntry("bank", item)),
     "own-models": Object.entries(state.models).flatMap(([kind, { versions, in_use }]) =>
       versions.map((version, place) => modelEntry(kind, place + 1, version, version.file === in_use))),
   };
@@ -106,7 +107,6 @@ function show() {
   showMessages();
 }
 
-const when = (date) => (date ? new Date(date).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }) : "");
 const textEntry = (text, detail, action, path) => ({ key: `${path} ${text}`, text, detail, action, path, body: { text } });
 
 function movable(key, isDeleted) {
@@ -114,7 +114,7 @@ function movable(key, isDeleted) {
 }
 
 function itemEntry(store, { id, caption, date, is_deleted }) {
-  const extras = store === "recordings" ? [button("Play", () => play(`/page/recordings/${id}`), `Play ${caption}`)] : [];
+  const extras = store === "writing" ? [] : [button("Play", () => play(`/page/${store}/${id}`), `Play ${caption}`)];
   const copies = state.copies[id]?.join(", ");
   const detail = copies ? `Some of its sentences are also in ${copies}. Delete that too, or they will stay.` : when(date);
   return { ...movable(`${store}/${id}`, is_deleted), text: caption, detail, extras };

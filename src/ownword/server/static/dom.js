@@ -38,6 +38,8 @@ export function fill(container, children) {
 
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
+export const when = (date) => (date ? new Date(date).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }) : "");
+
 /** Everything that dwell and scanning can press. */
 export const PRESSABLE = "button:enabled:not([data-by-hand], [aria-disabled]), input:not([type=file]), textarea, select";
 

@@ -1,6 +1,7 @@
 import { complain } from "./notices.js";
 import { connection } from "./server.js";
 import { refresh, sendSettings, startFollowing } from "./state.js";
+import { startBank } from "./bank.js";
 import { startData } from "./data.js";
 import { startDwell } from "./dwell.js";
 import { startKeyboard } from "./keyboard.js";
@@ -10,6 +11,7 @@ import { startSettings } from "./settings.js";
 import { startTabs } from "./tabs.js";
 import { startTeach } from "./teach.js";
 import { startTraining } from "./training.js";
+import { startVoices } from "./voices.js";
 import { startWrite } from "./write.js";
 import { startWriting } from "./writing.js";
 
@@ -19,5 +21,5 @@ await refresh().catch(async (error) => {
   await new Promise((resolve) => connection.addEventListener("back", resolve));
   await refresh();
 });
-const parts = [startSettings, startWrite, startKeyboard, startListen, startTeach, startWriting, startTraining, startData];
+const parts = [startSettings, startVoices, startWrite, startKeyboard, startListen, startTeach, startBank, startWriting, startTraining, startData];
 for (const start of [...parts, startTabs, startDwell, startScanning, startFollowing, sendSettings]) start();

@@ -2,13 +2,11 @@
 
 import { byId, onPress } from "./dom.js";
 import { message } from "./editor.js";
+import { loudspeaker } from "./loudspeaker.js";
 import { tell } from "./notices.js";
 import { speak } from "./speech.js";
 
 const NOTES = [880, 660, 880, 660], NOTE_SECONDS = 0.35; // hertz
-const START_MS = 300;
-
-let sound = null;
 
 export function startPartner() {
   const [display, text] = [byId("display"), byId("displayed")];
@@ -30,12 +28,11 @@ export function startPartner() {
   onPress("call", call);
 }
 
-/** A browser is silent until a real click or key, which dwell is not. Then the computer speaks. */
+/** Where the browser may not make a sound, the computer speaks. */
 async function call() {
   tell("Calling for attention.");
-  sound ??= new AudioContext();
-  await Promise.race([sound.resume(), new Promise((resolve) => setTimeout(resolve, START_MS))]);
-  if (sound.state !== "running") return speak("Excuse me!");
+  const sound = await loudspeaker();
+  if (!sound) return speak("Excuse me!");
   for (const [place, frequency] of NOTES.entries()) {
     const start = sound.currentTime + place * NOTE_SECONDS;
     const [note, volume] = [new OscillatorNode(sound, { frequency, type: "triangle" }), new GainNode(sound)];

@@ -152,7 +152,7 @@ function light(part) {
   lit = part;
   lit?.classList.add("scanned");
   lit?.scrollIntoView({ block: "nearest" });
-  if (lit && state.settings.cues && !all(`${STOP}, [data-listens][aria-pressed=true]`).length) cue(nameOf(lit));
+  if (lit && state.settings.cues && !all(`${STOP}, .listening`).length) cue(nameOf(lit));
 }
 
 /** A row is named by its first few buttons. */

@@ -8,25 +8,28 @@ const RETRY_MS = 1000;
 export const connection = new EventTarget(); // says "back"
 let isLost = false;
 
-/** `body` is a file, or anything for JSON. */
-export async function ask(path, body = {}, method = "POST") {
+/** The answer as it begins to arrive. `body` is a file, a form, or anything for JSON. */
+export async function request(path, body = {}, method = "POST") {
   const isFile = body instanceof Blob;
-  const request = method === "GET" ? {} : {
-    method,
+  const content = method === "GET" ? {} : body instanceof FormData ? { body } : {
     body: isFile ? body : JSON.stringify(body),
     headers: { "Content-Type": isFile ? "application/octet-stream" : "application/json" },
   };
-  let response, answer;
-  try {
-    response = await fetch(`/page/${path}`, request);
-    const isJson = response.headers.get("Content-Type") === "application/json";
-    answer = await (isJson ? response.json() : response.blob());
-  } catch {
-    waitForServer();
-    throw Object.assign(new Error(LOST), { isLost: true });
-  }
-  if (response.ok) return answer;
-  throw Object.assign(new Error(response.statusText), answer.error);
+  const response = await fetch(`/page/${path}`, { method, ...content }).catch(lost);
+  if (response.ok) return response;
+  throw Object.assign(new Error(response.statusText), (await contentOf(response)).error);
+}
+
+export const ask = (...what) => request(...what).then(contentOf);
+
+function contentOf(response) {
+  const isJson = response.headers.get("Content-Type") === "application/json";
+  return (isJson ? response.json() : response.blob()).catch(lost);
+}
+
+function lost() {
+  waitForServer();
+  throw Object.assign(new Error(LOST), { isLost: true });
 }
 
 export const get = (path) => ask(path, null, "GET");

@@ -2,16 +2,19 @@
 
 import { all, button, byId, make, onPress } from "./dom.js";
 import { tell } from "./notices.js";
-import { localVoices, speak } from "./speech.js";
 import { setSetting, state, watch } from "./state.js";
 
-const SECONDS = [0.3, 0.4, 0.5, 0.6, 0.8, 1, 1.2, 1.5, 2, 2.5, 3, 4, 5];
-const BOUNCE_SECONDS = [0, 0.1, 0.2, 0.3, 0.5, 0.8, 1, 1.5, 2];
+const SECONDS = { steps: [0.3, 0.4, 0.5, 0.6, 0.8, 1, 1.2, 1.5, 2, 2.5, 3, 4, 5], words: ["Shorter", "Longer"], shown: (x) => `${x} s` };
+const percent = (share) => `${Math.round(100 * share)}%`;
+const SCALES = {
+  bounce_seconds: { ...SECONDS, steps: [0, 0.1, 0.2, 0.3, 0.5, 0.8, 1, 1.5, 2] },
+  speed: { steps: [0.5, 0.6, 0.7, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 2], words: ["Slower", "Faster"], shown: percent },
+  volume: { steps: [0.1, 0.2, 0.3, 0.5, 0.7, 1], words: ["Quieter", "Louder"], shown: percent },
+};
 
 export function startSettings() {
   for (const toggle of all("[data-setting]")) startToggle(toggle, toggle.dataset.setting);
   for (const stepper of all("[data-stepper]")) startStepper(stepper, stepper.dataset);
-  startVoices();
   for (const choice of all("[data-layout]")) {
     choice.addEventListener("click", () => setSetting("scan_layout", choice.dataset.layout));
     watch(() => (choice.ariaPressed = choice.dataset.layout === (state.settings.scan_layout ?? "qwerty")));
@@ -41,33 +44,19 @@ function startToggle(toggle, name) {
 }
 
 function startStepper(stepper, { stepper: name, label }) {
-  const [value, steps] = [make("output"), name === "bounce_seconds" ? BOUNCE_SECONDS : SECONDS];
-  const now = () => state.settings[name];
-  const shorter = () => setSetting(name, steps.findLast((each) => each < now()) ?? steps[0]);
-  const longer = () => setSetting(name, steps.find((each) => each > now()) ?? steps.at(-1));
+  const [value, { steps, words, shown }] = [make("output"), SCALES[name] ?? SECONDS];
+  const now = () => state.settings[name] ?? state.usual_pause; // only the pause may be unset
+  const less = () => setSetting(name, steps.findLast((each) => each < now()) ?? steps[0]);
+  const more = () => setSetting(name, steps.find((each) => each > now()) ?? steps.at(-1));
   stepper.append(make(
     "div",
     { class: "row", "data-row": "", role: "group", "aria-label": label },
     label,
-    button("Shorter", shorter),
+    button(words[0], less),
     value,
-    button("Longer", longer),
+    button(words[1], more),
   ));
   watch(() => {
-    if (value.textContent !== `${now()} s`) value.textContent = `${now()} s`;
+    if (value.textContent !== shown(now())) value.textContent = shown(now());
   });
-}
-
-function startVoices() {
-  const menu = byId("voice");
-  const list = () => {
-    const options = localVoices().map((voice) => new Option(voice.name, voice.voiceURI));
-    menu.replaceChildren(new Option("The usual voice", ""), ...options);
-    menu.value = state.settings.voice;
-    if (menu.selectedIndex < 0) menu.selectedIndex = 0;
-  };
-  list();
-  window.speechSynthesis?.addEventListener("voiceschanged", list);
-  menu.addEventListener("change", () => setSetting("voice", menu.value));
-  onPress("try-voice", () => speak("This is how I sound."));
 }

@@ -1,13 +1,25 @@
 // Reading aloud, always on this computer.
 
+import { loudspeaker, playSpeech } from "./loudspeaker.js";
 import { ask, failing } from "./server.js";
 import { state } from "./state.js";
 
 const START_MS = 3000, UNTAPPED_START_MS = 500; // for the browser to begin; before any real click
 const NOVELTY = /speech\.synthesis\.voice|eloquence/; // Apple's, which come first by name
+const BEAT_MS = 500; // so that a tab which is closed in mid-speech is not waited for
 
 export const speaker = Object.assign(new EventTarget(), { isSpeaking: false }); // says "change"
+const tabs = new BroadcastChannel("speech");
 let latest = null;
+let elsewhere = { text: "", at: 0 };
+
+tabs.onmessage = ({ data }) => (elsewhere = { text: data, at: performance.now() });
+
+/** What this tab or another is saying, which a microphone may pick up. */
+export function ownSpeech() {
+  if (speaker.isSpeaking) return latest.text;
+  return performance.now() - elsewhere.at < 4 * BEAT_MS ? elsewhere.text : "";
+}
 
 /** A browser also lists voices that send the text away to be spoken. */
 export const localVoices = () => (window.speechSynthesis?.getVoices() ?? []).filter((voice) => voice.localService);
@@ -15,15 +27,32 @@ export const localVoices = () => (window.speechSynthesis?.getVoices() ?? []).fil
 /** Resolves when the text has been said, or cut short by another. */
 export async function speak(text) {
   const hushing = (speaker.isSpeaking || state.settings.cues) && hush();
-  const turn = {};
+  const turn = { text, hushing: new AbortController() };
+  const beat = setInterval(() => tabs.postMessage(ownSpeech()), BEAT_MS);
   latest = turn;
   setSpeaking(true);
   try {
     if (hushing) await hushing;
-    // Until a real click or key, which dwell is not, only the server can make a sound.
-    if (!(await inBrowser(text, turn)) && !turn.isHushed) await ask("speak", { text }).catch(failing("spoken"));
+    const isSaid = (await inOwnVoice(turn)) || (await inBrowser(turn));
+    if (!isSaid) await byServer(turn);
   } finally {
+    clearInterval(beat);
     if (latest === turn) setSpeaking(false);
+  }
+}
+
+/** Until a real click or key, which dwell is not, only the server can make a sound. */
+const byServer = ({ text, hushing }) => hushing.signal.aborted || ask("speak", { text }).catch(failing("spoken"));
+
+/** Whether it was said in a natural voice, or from the person's bank. */
+async function inOwnVoice(turn) {
+  if (!state.natural.is_ready && state.bank.every((item) => item.is_deleted)) return false;
+  const output = await loudspeaker();
+  try {
+    await (output ? playSpeech(output, turn.text, turn.hushing.signal) : byServer(turn));
+    return true;
+  } catch {
+    return false; // the browser's voice is better than none
   }
 }
 
@@ -38,11 +67,12 @@ export function cue(text) {
 
 function setSpeaking(value) {
   speaker.isSpeaking = value;
+  tabs.postMessage(value ? latest.text : "");
   speaker.dispatchEvent(new Event("change"));
 }
 
 export function hush() {
-  if (latest) latest.isHushed = true;
+  latest?.hushing.abort();
   window.speechSynthesis?.cancel();
   return ask("speak", { text: "" }).catch(() => {});
 }
@@ -63,11 +93,12 @@ function chosenVoice() {
 }
 
 /** Whether the browser said it. On iOS it does nothing at all before a tap, and fires no event. */
-function inBrowser(text, turn) {
+function inBrowser(turn) {
   const voice = chosenVoice();
-  if (!voice || turn.isHushed) return false;
+  if (!voice || turn.hushing.signal.aborted) return false;
+  const { speed: rate, volume } = state.settings;
   return new Promise((resolve) => {
-    const utterance = Object.assign(new SpeechSynthesisUtterance(text), { voice, lang: voice.lang });
+    const utterance = Object.assign(new SpeechSynthesisUtterance(turn.text), { voice, lang: voice.lang, rate, volume });
     turn.utterance = utterance; // Chrome drops the events of one that nothing refers to
     const giveUp = setTimeout(() => {
       resolve(false);

@@ -1,23 +1,36 @@
 // The Teach tab: recording phrases.
 
-import { byId, counted, onPress } from "./dom.js";
+import { all, byId, counted, onPress } from "./dom.js";
 import { decibels, openMicrophone, play, wavOf } from "./microphone.js";
 import { complain, tell } from "./notices.js";
 import { ask, connection, get } from "./server.js";
-import { refresh, state, watch } from "./state.js";
+import { erasure, refresh, state, watch } from "./state.js";
 
 const LONGEST_SECONDS = 60;
+const DOUBLE_MS = 600; // the second of a double tap would stop a take that has hardly begun
 const TOO_QUIET = -50, CLIPPED = 0.001; // decibels at the loudest; and the share at full scale
 
 const prompt = byId("prompt");
 const kept = (items) => items.filter((item) => !item.is_deleted);
-let prompts = [];
+let prompts = []; // each has its `text`, and perhaps a `reason`
+let store = "recordings"; // or "bank"
+let pressedAt = -Infinity;
 let recording = null; // while the microphone is open
 let take = null; // the latest of this phrase
 const unsaved = []; // takes that the server has not confirmed
 
 export function startTeach() {
-  onPress("record", () => (recording ? stop() : record()));
+  onPress("record", () => {
+    if (performance.now() - pressedAt < DOUBLE_MS) return;
+    pressedAt = performance.now();
+    return recording ? stop() : record();
+  });
+  for (const choice of all("[data-store]")) {
+    choice.addEventListener("click", () => {
+      store = choice.dataset.store;
+      show();
+    });
+  }
   onPress("play-take", () => play(take.address));
   onPress("save-take", () => {
     byId("record").focus();
@@ -30,10 +43,19 @@ export function startTeach() {
     prompt.focus();
   });
   prompt.addEventListener("input", show);
+  erasure.addEventListener("erased", () => {
+    [prompts, take, prompt.value] = [[], null, ""]; // as some are the person's own sentences
+  });
   byId("teach").addEventListener("close", stop);
   byId("teach").addEventListener("open", async () => {
-    if (!prompts.length) prompts = await get("prompts");
+    prompts = await get("prompts");
     if (!prompt.value) offer(nextPrompt());
+  });
+  let voice = state.models.voice.in_use;
+  watch(async () => {
+    if (voice === state.models.voice.in_use) return;
+    voice = state.models.voice.in_use;
+    prompts = await get("prompts"); // as other sounds may now be the hard ones
   });
   addEventListener("beforeunload", (event) => {
     if (recording || unsaved.length) event.preventDefault();
@@ -43,20 +65,21 @@ export function startTeach() {
 
 /** The first that is not yet recorded, after the one on show. */
 function nextPrompt() {
-  const done = new Set(kept(state.recordings).map((item) => item.caption));
-  const after = prompts.indexOf(prompt.value) + 1;
-  const inTurn = [...prompts.slice(after), ...prompts.slice(0, after)];
-  return inTurn.find((each) => !done.has(each)) ?? inTurn[0] ?? "";
+  const [done, texts] = [new Set(kept(state[store]).map((item) => item.caption)), prompts.map(({ text }) => text)];
+  const after = texts.indexOf(prompt.value) + 1;
+  return [...texts.slice(after), ...texts.slice(0, after)].find((each) => !done.has(each)) ?? "";
 }
 
 function offer(text) {
   prompt.value = text;
-  tell(text && `Next: ${text}`);
+  tell(text ? `Next: ${text}` : "Type a phrase of your own.");
   show();
 }
 
 function show() {
-  const hasTake = take?.text === prompt.value;
+  const hasTake = take?.text === prompt.value && take.store === store;
+  for (const choice of all("[data-store]")) Object.assign(choice, { ariaPressed: choice.dataset.store === store, disabled: Boolean(recording) });
+  byId("reason").textContent = store === "bank" ? "It will be played whenever you speak these words." : prompts.find(({ text }) => text === prompt.value)?.reason ?? "";
   byId("record").textContent = recording ? "Stop" : hasTake ? "Record again" : "Record";
   byId("record").classList.toggle("live", Boolean(recording?.microphone));
   byId("play-take").disabled = !hasTake || Boolean(recording);
@@ -98,9 +121,9 @@ function stop() {
     return;
   }
   const wav = wavOf(blocks, rate);
-  const replaces = take?.text === text ? take : null;
+  const replaces = take?.text === text && take.store === store ? take : null;
   URL.revokeObjectURL(take?.address);
-  take = { text, wav, replaces, address: URL.createObjectURL(wav), advice: adviceOn(blocks) };
+  take = { text, store, wav, replaces, address: URL.createObjectURL(wav), advice: adviceOn(blocks) };
   unsaved.push(take);
   show();
   return save();
@@ -126,7 +149,7 @@ function save() {
 async function saveOne(each) {
   each.id = each.replaces?.id;
   const query = new URLSearchParams({ text: each.text, ...(each.id && { replaces: each.id }) });
-  const answer = await ask(`recordings?${query}`, each.wav).catch((error) => {
+  const answer = await ask(`${each.store}?${query}`, each.wav).catch((error) => {
     if (!error.is_unfit) throw error;
     return { refusal: error.message };
   });

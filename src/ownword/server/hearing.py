@@ -1,0 +1,97 @@
+"""What the recogniser's process keeps: voices, the person's words, and the streams in progress."""
+
+import math
+import secrets
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from ownword.api import load_language
+from ownword.audio.resampling import Resampler
+from ownword.errors import OwnwordError
+from ownword.language.model import LanguageModel
+from ownword.voice.biasing import Biasing
+from ownword.voice.model import Transcript, Voice, load_voice
+from ownword.voice.repeating import Repeater
+from ownword.voice.streaming import Event, LiveTranscriber, pause_for
+
+_MOST_STREAMS = 4  # a tab that is closed leaves its own behind
+
+
+@dataclass(frozen=True)
+class Talker:
+    """Who is speaking. None is the standard voice or model, and no profile."""
+
+    voice: Path | None = None
+    words: Path | None = None
+    profile: str | None = None
+    revision: str = ""  # of that profile
+
+
+@dataclass(frozen=True)
+class _Stream:
+    resampler: Resampler
+    transcriber: LiveTranscriber
+    repeater: Repeater
+
+
+class Hearer:
+    def __init__(self, recogniser: Path | None) -> None:
+        self._recogniser, self._streams = recogniser, dict[str, _Stream]()
+        self._voice = lru_cache(8)(self._open_voice)
+        self._model = lru_cache(2)(self._open_model)
+        self._biasing = lru_cache(2)(self._make_biasing)
+
+    def transcribe(self, talker: Talker, audio: bytes | None, is_steered: bool) -> Transcript:
+        """With no audio, it only gets ready."""
+        biasing = self._biasing(talker) if is_steered else None
+        return self._voice(talker.voice).transcript(
+            np.zeros(0) if audio is None else audio, biasing
+        )
+
+    def start(self, talker: Talker, rate: int, after: str) -> str:
+        """The new stream's name."""
+        voice, model = self._voice(talker.voice), self._model(talker.words, talker.profile)
+        biasing = self._biasing(talker).following(after)
+        transcriber = LiveTranscriber(voice, biasing, model.end_chance)
+        self._streams[name := secrets.token_hex(8)] = _Stream(
+            Resampler(rate), transcriber, Repeater()
+        )
+        for oldest in list(self._streams)[:-_MOST_STREAMS]:
+            del self._streams[oldest]
+        return name
+
+    def feed(
+        self,
+        name: str,
+        samples: bytes,
+        pause: float | None,
+        own_speech: str,
+        repeats: bool,
+        is_last: bool,
+    ) -> list[Event]:
+        """`samples` are 32-bit floats."""
+        if not (stream := self._streams.pop(name, None)):
+            raise OwnwordError("listening was cut off", "start it again")
+        stream.transcriber.pause = pause_for(stream.transcriber.voice, pause)
+        sound = np.nan_to_num(np.frombuffer(samples, "<f4", len(samples) // 4)).clip(-1, 1)
+        events = stream.transcriber.feed(stream.resampler(sound, is_last=is_last), own_speech)
+        if is_last:
+            events += stream.transcriber.finish(is_cut_off=pause != math.inf)
+        else:
+            self._streams[name] = stream
+        events = stream.repeater.answered(events) if repeats else events
+        if own_speech or not repeats:
+            stream.repeater.forget()
+        return events
+
+    def _open_voice(self, path: Path | None) -> Voice:
+        return load_voice(path, recogniser=self._recogniser)
+
+    def _open_model(self, path: Path | None, profile: str | None) -> LanguageModel:
+        return load_language(path, "int8", profile, swearing=True)
+
+    def _make_biasing(self, talker: Talker) -> Biasing:
+        return self._voice(talker.voice).biasing(self._model(talker.words, talker.profile))
