@@ -16,6 +16,7 @@ import agreement
 import conversation
 import inference
 import interfaces
+import live
 import prediction
 import scale
 import sequences
@@ -38,11 +39,20 @@ BENCHMARKS = {
     "transcribe": speech.transcribe,
     "cuts": speech.cuts,
     "hour": speech.hour,
+    "starting": speech.starting,
     "digits": speech.digits,
     "unpractised": speech.unpractised,
     "sentences": speech.sentences,
+    "simulated": speech.simulated,
+    "corrections": speech.corrections,
+    "disordered": speech.disordered,
     "decline": speech.decline,
     "names": speech.names,
+    "detectors": live.detectors,
+    "situations": live.situations,
+    "promptness": live.promptness,
+    "doubts": live.doubts,
+    "speaking": live.speaking,
     "intents": sequences.intents,
     "commands": sequences.commands,
     "rejection": sequences.rejection,

@@ -30,13 +30,17 @@ TIME_KEYS = """() => {
         if (start) requestAnimationFrame(() => times.push(performance.now() - start));
     }).observe(document.getElementById("suggestions"), {subtree: true, attributes: true});
 }"""
-# From a pause being noticed, which adds a row, to the row's text.
+# From sending the sound that ends a pause to the phrase's text.
 TIME_PHRASES = """() => {
     window.times = [];
-    let noticed;
-    const watch = (id, act) => new MutationObserver(act).observe(window[id], {childList: true});
-    watch("transcript", () => (noticed = performance.now()));
-    watch("heard", () => times.push(performance.now() - noticed));
+    let sent;
+    const send = fetch;
+    window.fetch = (path, ...rest) => {
+        if (path.includes("/hear?")) sent = performance.now();
+        return send(path, ...rest);
+    };
+    const note = () => times.push(performance.now() - sent);
+    new MutationObserver(note).observe(heard, {childList: true});
 }"""
 
 
@@ -103,7 +107,7 @@ def page(args):
     clips = rows_of(args.data / "kathleen/metadata.csv")[:20]
     sounds = [read_sound(args.data / "kathleen" / clip["file_name"], 30) for clip in clips]
     phrase = min(sounds, key=lambda sound: abs(len(sound) - 3.3 * RATE))  # 3 s, and its edges
-    heard = save_wav(args.folder / "heard.wav", np.r_[phrase, np.zeros(2 * RATE)])
+    heard = save_wav(args.folder / "heard.wav", np.r_[phrase, np.zeros(4 * RATE)])
     options = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-audio-capture={heard}"]
     ownword.load_voice().base.prepare()
     with served() as (server, url, key), sync_playwright() as playwright:

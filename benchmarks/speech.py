@@ -8,10 +8,13 @@ import subprocess
 import time
 from datetime import datetime, timedelta
 from pathlib import Path
+from random import Random
 
+import corpora
 import numpy as np
 from commands import ownword as command
 from commands import python, with_peak
+from simulated import TESTED, recorded
 
 import ownword
 from ownword.audio.files import read_sound
@@ -32,7 +35,11 @@ def digits(args):
         test = {"recordings": args.data / "fsdd", "speaker": speaker, "split": "test"}
         totals += (counts := _before_and_after(voice, **test))
         yield {"speaker": speaker, **_rates(counts), "kathleen": _harm(args, voice), **cost}
-    yield {"speaker": "pooled", **_rates(totals), "kathleen": _harm(args, ownword.load_voice())}
+    yield {
+        "speaker": "pooled",
+        **_rates(totals),
+        "kathleen": _harm(args, ownword.load_voice(published=True)),
+    }
 
 
 def cuts(args):
@@ -62,28 +69,80 @@ def unpractised(args):
         yield {"speaker": speaker, **_rates(_before_and_after(voice, recordings=others))}
 
 
+def starting(args):
+    """The starting voice alone, on speakers that it never met."""
+    voice = ownword.load_voice()
+    for name in ("speechocean762", "kathleen", "fsdd"):
+        test = {"recordings": args.data / name, "split": "test"}
+        yield {
+            "speakers": name,
+            **_rates(_before_and_after(voice, **test), _steered(voice, **test)),
+        }
+
+
 def sentences(args):
-    """A voice for each half of the speakers is the base for each person in the other half."""
+    """Each speaker of speechocean762 gives their 15 training clips."""
     folder = args.data / "speechocean762"
-    speakers = sorted(path.name for path in folder.iterdir() if path.is_dir())
-    totals, by_group = np.zeros(3, int), 0
-    for half, (group, people) in enumerate(
-        [(speakers[:8], speakers[8:]), (speakers[8:], speakers[:8])]
-    ):
-        rows = ["--split", "train", "--speaker"]
-        shared, cost = _enrolled(args, f"group{half}", folder, *rows, ",".join(group))
-        counts = _before_and_after(shared, recordings=folder, speaker=people, split="test")
-        by_group += counts[1]
-        yield {"voice": f"group {half}", **_rates(counts), "kathleen": _harm(args, shared), **cost}
-        for person in people:
-            base = ["--base", args.folder / f"group{half}.voice"]
-            voice, cost = _enrolled(args, person, folder, *rows, person, *base)
-            totals += (
-                counts := _before_and_after(voice, recordings=folder, speaker=person, split="test")
-            )
-            yield {"voice": person, **_rates(counts), "kathleen": _harm(args, voice), **cost}
-    yield {"voice": "groups alone, pooled", **_rates([totals[0], by_group, totals[2]])}
-    yield {"voice": "both steps, pooled", **_rates(totals)}
+    people = {
+        path.name: [find_clips(folder, speaker=path.name, split=each) for each in ("train", "test")]
+        for path in sorted(folder.iterdir())
+        if path.is_dir()
+    }
+    yield from _two_steps(args, "sentences", people)
+
+
+def simulated(args):
+    """Simulated speakers read 10, 50 or 150 of the Teach phrases, and then other sentences."""
+    people = {name: recorded(args, name) for name in TESTED}
+    for count in (10, 50, 150):
+        some = {name: (learn[:count], test) for name, (learn, test) in people.items()}
+        for row in _two_steps(args, f"simulated{count}", some):
+            yield {"phrases": str(count), **row}
+
+
+def disordered(args):
+    """TORGO and UASpeech, if DATA has them. Each speaker gives up to 150 clips."""
+    for read in (corpora.torgo, corpora.uaspeech):
+        people = {
+            name: (Random(0).sample(learn, min(len(learn), 150)), test)
+            for name, (learn, test) in read(args.data / read.__name__).items()
+        }
+        for row in _two_steps(args, read.__name__, people) if people else []:
+            yield {"corpus": read.__name__, **row}
+
+
+def corrections(args):
+    """A simulated speaker's first five misheard sentences are learnt. The others are the test."""
+    for name in TESTED:
+        learn, test = recorded(args, name)
+        voice, _ = _enrolled(args, f"simulated50-{name}", _table(args, learn[:50]))
+        wrong = [clip for clip in test if voice.evaluate([clip]).errors][:5]
+        base = ["--base", args.folder / f"simulated50-{name}.voice", "--quick"]
+        corrected, cost = _enrolled(args, f"corrected-{name}", _table(args, wrong), *base)
+        parts = {"corrected": wrong, "others": [clip for clip in test if clip not in wrong]}
+        yield {"speaker": name, **cost} | {
+            part: f"{voice.evaluate(clips).wer:.1f} to {corrected.evaluate(clips).wer:.1f}"
+            for part, clips in parts.items()
+        }
+
+
+def _two_steps(args, label, people):
+    start, totals = ownword.load_voice(), np.zeros(5, int)
+    headings = ["base", "start", "voice", "steered"]
+
+    def rates(counts):
+        return {"words": str(counts[-1])} | {
+            name: f"{100 * errors / counts[-1]:.1f}"
+            for name, errors in zip(headings, counts, strict=False)
+        }
+
+    for name, (learn, test) in people.items():
+        voice, cost = _enrolled(args, f"{label}-{name}", _table(args, learn))
+        base, own, words = _before_and_after(voice, recordings=test)
+        counts = [base, start.evaluate(test).errors, own, _steered(voice, recordings=test), words]
+        totals += counts
+        yield {"speaker": name, **rates(counts), **cost}
+    yield {"speaker": "pooled", **rates(totals)}
 
 
 def decline(args):
@@ -115,22 +174,29 @@ def names(args):
     writing = (args.data / "writers/chat_a.txt").read_text().splitlines()[:2500]
     model = ownword.personalize(text=[f"I like {name}." for name in listed] + writing, seed=0)
     voice, ordinary = ownword.load_voice(), args.data / "kathleen"
-    for name, words in {"none": None, "list": listed, "personal model": model}.items():
+    clips = [clip.audio for clip in find_clips(ordinary, split="test")]
+    choices = {"none": None, "list": listed, "English": ownword.load(), "personal model": model}
+    for name, words in choices.items():
         heard = voice.transcribe(spoken, words=words)
         right = sum(word.lower() in text.lower() for word, text in zip(listed, heard, strict=True))
-        seconds, result = _timed(voice.evaluate, ordinary, split="test", words=words)
+        seconds, result = min(
+            _timed(voice.evaluate, ordinary, split="test", words=words) for _ in "12"
+        )
+        ready = words and voice.biasing(words).following("How are you?\nWhat did you read today?")
+        singly = statistics.mean(_timed(voice.transcript, clip, ready)[0] for clip in clips)
         yield {
             "words": name,
             "names right": f"{right} of {len(listed)}",
             "kathleen": f"{result.wer:.1f}",
             "seconds": f"{seconds:.1f}",
+            "ms a clip, one at a time": f"{1000 * singly:.0f}",
         }
 
 
 def transcribe(args):
     from baselines.parakeet import Parakeet
 
-    theirs, ours = Parakeet(), ownword.load_voice()
+    theirs, ours = Parakeet(), ownword.load_voice(published=True)
     short = _three_seconds(args)
     ours.transcribe(short)
     for name in ("kathleen", "speechocean762", "fsdd"):
@@ -151,7 +217,11 @@ def transcribe(args):
     yield _speeds("one 3-second clip", *map(statistics.median, zip(*rounds, strict=True)))
     del theirs, ours
     cold = min(python(HERE / "baselines/parakeet.py", short)[0] for _ in range(2))
-    yield _speeds("the same, from cold", cold, min(command("transcribe", short)[0] for _ in "12"))
+    yield _speeds(
+        "the same, from cold",
+        cold,
+        min(command("transcribe", short, "--published")[0] for _ in "12"),
+    )
 
 
 def hour(args):
@@ -177,16 +247,23 @@ def _enrolled(args, name, *arguments):
     return ownword.load(path), json.loads(record.read_text())
 
 
-def _digit_table(args, speaker, wanted, takes):
-    table = args.folder / "digits.csv"
-    with table.open("w", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(["file_name", "text"])
-        for clip in find_clips(args.data / "fsdd", speaker=speaker, split="train"):
-            digit, take = _digit_and_take(clip)
-            if digit in wanted and take < 5 + takes:
-                writer.writerow([os.path.abspath(clip.audio), clip.text])
+def _table(args, clips):
+    table = args.folder / "clips.csv"
+    with table.open("w", newline="", encoding="utf-8") as file:
+        rows = [(os.path.abspath(clip.audio), clip.text) for clip in find_clips(clips)]
+        csv.writer(file).writerows([("file_name", "text"), *rows])
     return table
+
+
+def _digit_table(args, speaker, wanted, takes):
+    clips = find_clips(args.data / "fsdd", speaker=speaker, split="train")
+    codes = map(_digit_and_take, clips)
+    chosen = [
+        c
+        for c, (digit, take) in zip(clips, codes, strict=True)
+        if digit in wanted and take < 5 + takes
+    ]
+    return _table(args, chosen)
 
 
 def _digit_and_take(clip):
@@ -207,13 +284,15 @@ def _before_and_after(voice, **test):
     return np.array([before.errors, after.errors, after.words])
 
 
-def _rates(counts):
+def _steered(voice, **test):
+    """The errors with the English model's help, which live speech has."""
+    return voice.evaluate(**test, words=ownword.load(swearing=True)).errors
+
+
+def _rates(counts, steered=None):
     before, after, words = counts
-    return {
-        "words": str(words),
-        "base": f"{100 * before / words:.1f}",
-        "voice's": f"{100 * after / words:.1f}",
-    }
+    errors = {"base": before, "voice's": after} | ({} if steered is None else {"steered": steered})
+    return {"words": str(words)} | {name: f"{100 * n / words:.1f}" for name, n in errors.items()}
 
 
 def _harm(args, voice):

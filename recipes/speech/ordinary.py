@@ -1,6 +1,5 @@
 """Make the ordinary speech that a voice must go on understanding.
 
-    pip install piper-tts
     python recipes/speech/ordinary.py src/ownword/voice
 
 The English model writes the texts, and three Piper voices, each trained on public-domain
@@ -13,17 +12,14 @@ from random import Random
 
 import av
 import numpy as np
-from huggingface_hub import hf_hub_download
 
-import ownword  # first, as it switches ONNX Runtime's telemetry off
+import ownword
 from ownword.audio.mel import RATE
+from ownword.audio.resampling import resampled
+from ownword.synthesis.piper import PiperVoice
 from ownword.text.words import words_of
 
-VOICES = [
-    "en/en_US/john/medium/en_US-john-medium.onnx",
-    "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx",
-    "en/en_GB/cori/high/en_GB-cori-high.onnx",
-]
+VOICES = ["john", "ljspeech", "cori"]
 SENTENCES, WORDS = 100, 200
 
 
@@ -43,22 +39,16 @@ def texts(rng):
 
 
 def main(folder):
-    from piper import PiperVoice, SynthesisConfig
+    from piper import SynthesisConfig
 
-    rng, voices = Random(0), []
-    for name in VOICES:
-        hf_hub_download("rhasspy/piper-voices", f"{name}.json")
-        voices.append(PiperVoice.load(hf_hub_download("rhasspy/piper-voices", name)))
+    rng, voices = Random(0), [PiperVoice.find(name).open() for name in VOICES]
     sounds, rows = [], []
     for text in texts(rng):
         pace = SynthesisConfig(length_scale=rng.uniform(0.85, 1.25))
         chunks = rng.choice(voices).synthesize(text, pace)
         samples = np.concatenate([chunk.audio_float_array for chunk in chunks]) / 2
-        frame = av.AudioFrame.from_ndarray(samples[None], "flt", "mono")
-        frame.rate = round(22_050 * rng.uniform(0.85, 1.12))  # a larger or smaller speaker
-        resampler = av.AudioResampler("flt", rate=RATE)
-        parts = resampler.resample(frame) + resampler.resample(None)
-        sounds.append(np.concatenate([part.to_ndarray()[0] for part in parts]))
+        rate = round(22_050 * rng.uniform(0.85, 1.12))  # a larger or smaller speaker
+        sounds.append(resampled(samples, rate))
         rows.append(f"{len(sounds[-1])}\t{text}\n")
     (folder / "ordinary.tsv").write_text("".join(rows), "utf-8", newline="\n")
     with av.open(folder / "ordinary.ogg", "w") as file:
