@@ -21,6 +21,8 @@ _PAGES = {
     "suggesting.md": "suggest expand",
     "personal.md": "personalize learn forget",
     "transcribing.md": "transcribe",
+    "listening.md": "listen",
+    "speaking.md": "say bank",
     "enrolling.md": "phrases enroll",
     "training.md": "train demo",
     "using.md": "generate score evaluate info",

@@ -47,13 +47,13 @@ def set_up(page):
     expect(page.locator("#added")).to_contain_text("Kept")
     press("Train")
     expect(page.locator("#status")).to_contain_text("Learnt your", timeout=300_000)
-    picture("teach", 910)
+    picture("teach", 1030)
 
     press("Listen", "tab")
     press("Listen")
     expect(page.locator("#heard")).not_to_be_empty(timeout=60_000)
-    press("Listen")
-    picture("listen", 310)
+    press("Stop listening")
+    picture("listen", 440)
 
     press("Write", "tab")
     for phrase in ("Give me a moment, I am still typing.", "Thank you."):
