@@ -10,13 +10,13 @@ from conftest import run
 from speech import hummed, save_clips, save_wav, texts, tiny_parakeet, whistled, written
 
 import ownword
-from ownword import OwnwordError
+from ownword import OwnwordError, Transcript
 from ownword.audio.files import read_sound
 from ownword.audio.mel import RATE
 from ownword.audio.vad import pieces_of, speech_in
 from ownword.voice.biasing import Biasing
-from ownword.voice.recogniser import Heard, Recogniser, Span, Word, _is_noise
-from ownword.voice.search import Token
+from ownword.voice.recogniser import Heard, Recogniser, Span, Word, _is_noise, _words
+from ownword.voice.search import Search, Token
 
 TEXT = "red blue green"
 
@@ -244,13 +244,35 @@ def test_words_decide_what_the_sound_leaves_open(base):
     assert base.transcribe(whistled(TEXT), words=["black"]) == written(TEXT)
 
 
-def test_a_word_between_two_is_doubtful_and_the_other_is_offered(base):
-    sounds = [np.r_[whistled("green", x), whistled("red black")] for x in np.linspace(1.2, 1.8, 60)]
-    torn = [each for each in base.transcripts(sounds, words=[]) if each.doubtful == [0]]
-    readings = [{each.text, *each.alternatives} for each in torn]
-    assert any({"Green red black.", "Blue red black."} <= both for both in readings)
-    clear = base.transcript(whistled(TEXT), words=[])
-    assert (clear.text, clear.doubtful, clear.alternatives) == (written(TEXT), [], [])
+def searched(steps, words):
+    """With a recogniser that has these chances of each token, one step after another."""
+    spellings = [*dict.fromkeys(token for step in steps for token in step), ""]
+    table = np.log([[step.get(token, 1e-12) for token in spellings] for step in steps])
+
+    def predictor(tokens, state):
+        return np.zeros((len(tokens), 1)), state
+
+    def joint(step, predicted):
+        return table[step[0]].repeat(len(predicted), 0), np.tile([0, 1], (len(predicted), 1))
+
+    predictor.read, predictor.initial_state = predictor, lambda: np.zeros((1, 1))
+    search = Search(predictor, joint, spellings, Biasing(words, lambda _: 45))
+    reading = search.best(np.arange(len(steps))[:, None])
+    heard = Heard(_words(reading.tokens, speech_in(hummed(1))), [], reading.others)
+    return Transcript.of([heard], str)
+
+
+def test_doubtful_words_are_marked_and_other_readings_offered():
+    steps = [{" I": 1}, {" want": 0.8, " won't": 0.2}, {" some": 1}, {" more": 1}]
+    heard = searched([*steps, {" Tea": 0.3, " tea": 0.35, " pie": 0.34}, {".": 1}], [])
+    assert (heard.text, heard.doubtful) == ("I want some more tea.", [1, 4])
+    assert heard.alternatives == ["I want some more pie.", "I won't some more tea."]
+
+
+def test_half_of_a_listed_word_does_not_push_out_what_was_said():
+    steps = [{" a": 1}, {" back": 0.9, " baclo": 0.05}, {" rub": 1}]
+    assert searched(steps, ["baclofen"]).text == "a back rub"
+    assert searched([*steps[:2], {"fen": 1}], ["baclofen"]).text == "a baclofen"
 
 
 def test_a_language_model_steers_towards_its_own_words(english, base, parakeet, tmp_path):

@@ -72,7 +72,8 @@ class Biasing:
         return self._by_model(*_parsed(text), settled)
 
     def wants(self, text: str) -> bool:
-        return text.rpartition(" ")[2].lower() in self._beginnings
+        word = text.rpartition(" ")[2]  # a capital within it is left to `spelt`
+        return word[:1].lower() + word[1:] in self._beginnings
 
     def spelt(self, text: str) -> str:
         """With the capitals and accents that were given."""

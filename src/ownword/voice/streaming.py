@@ -221,7 +221,8 @@ def _ends_in_noise(sound: Sound, heard: Transcript, seconds: float) -> bool:
     """Clatter, or a fan that has just started, never pauses. But it has no words and no pitch."""
     since = heard.words[-1].end + _MARGIN if heard.words else _LEAD_IN
     wordless = sound[round(since * RATE) :]
-    return len(wordless) > seconds * RATE and voiced_seconds(wordless) < _VOICED
+    # The slack is for a slow word, which goes on after the end that the recogniser gives it.
+    return len(wordless) > (seconds + _SLACK) * RATE and voiced_seconds(wordless) < _VOICED
 
 
 def pause_for(voice: Voice, given: float | None) -> float:
