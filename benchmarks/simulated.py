@@ -15,8 +15,7 @@ from speakers import Speaker, errors, some_errors
 JOHN, CORI = "en_US-john-medium", "en_GB-cori-high"
 MANNERS = {
     "dev": {"voice": JOHN, "slowness": 1.5, "breathlessness": 0.1, "size": 0.95},  # for tuning
-    "slow": {"voice": JOHN, "slowness": 1.7, "unevenness": 1.0, "size": 1.05},
-    "breathless": {"voice": JOHN, "slowness": 1.3, "breathlessness": 0.3, "size": 0.88},
+    "man": {"voice": JOHN, "slowness": 1.7, "unevenness": 1.0, "breathlessness": 0.1, "size": 1.05},
     "woman": {"voice": CORI, "slowness": 1.4, "breathlessness": 0.1},
 }
 TESTED = [name for name in MANNERS if name != "dev"]

@@ -13,6 +13,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from random import Random
 
@@ -37,7 +38,8 @@ from ownword.voice.spelling import in_style
 from ownword.voice.task import AdapterTask
 
 VOICE = "en_US-ljspeech-medium"  # the benchmark's simulated speakers have the other voices
-VALID_EVERY, MOST_COPIES = 40, 6  # of the real clips
+VALID_EVERY, SAMPLED_EVERY = 80, 5  # of the real clips
+QUESTION = re.compile(r"(do|does|did|is|are|was|were|can|could|will|would|what|where|who|why|how) ")
 REAL_A_STEP, STEP_SECONDS = 2, 13  # clips; and then simulated ones, until there is this much
 ORDINARY, ONE_WORD, RARE_WORD = 0.25, 0.15, 0.4  # of the simulated clips
 
@@ -72,22 +74,26 @@ def rare_words(data):
     ]
 
 
+def by_difficulty(base, clips):
+    """Most of the group are easily understood, and have little to teach.
+
+    So a speaker's clips come once for every 5% of their words that the base mishears.
+    """
+    repeated = []
+    for _, own in groupby(clips, lambda clip: Path(clip.name).parent):
+        own = list(own)
+        repeated += own * max(round(base.evaluate(own[::SAMPLED_EVERY]).wer / 5), 1)
+    return repeated
+
+
 class StartTask(AdapterTask):
     title = "the starting voice"
 
     def __init__(self, base, clips, texts, rare, device):
         super().__init__(base, clips[::VALID_EVERY], device)
         self.texts, self.rare, self.bands = texts, rare, self.shape.bands
-        # Most of the group are easily understood, and have little to teach. So a clip comes more
-        # often the worse the base hears it.
-        learnt = [clip for place, clip in enumerate(clips) if place % VALID_EVERY]
-        self.speller.restyled(learnt)  # which hears them all
-        self.real = [
-            clip
-            for clip in learnt
-            for _ in range(min(1 + round(self.speller.errors([clip]).wer / 10), MOST_COPIES))
-        ]
-        self.config = TrainerConfig(steps=12_000, checks=6, rate=2e-4, weight_decay=0.05)
+        self.real = by_difficulty(base, [c for place, c in enumerate(clips) if place % VALID_EVERY])
+        self.config = TrainerConfig(steps=12_000, checks=3, rate=3e-4, weight_decay=0.05)
         self.pool, self.coming = ThreadPoolExecutor(1), {}
 
     def forward(self, step):
@@ -101,13 +107,14 @@ class StartTask(AdapterTask):
         passes, place = divmod(step * REAL_A_STEP, len(self.real))
         order = np.random.default_rng([passes, 1]).permutation(len(self.real))
         clips = [self.real[index] for index in order[place : place + REAL_A_STEP]]
-        batch = list(map(partial(self.recorded, rng), clips, self.speller.restyled(clips)))
+        batch = [self.recorded(rng, clip) for clip in clips]
         batch.append(self.simulated(rng))
         while sum(len(each.frames) for each in batch) < STEP_SECONDS * RATE / HOP:
             batch.append(self.simulated(rng))
         return batch
 
-    def recorded(self, rng, clip, tokens):
+    def recorded(self, rng, clip):
+        tokens = self.speller.tokens(in_style(clip.text, "?" * bool(QUESTION.match(clip.text))))
         power = mel_power(clip.audio, self.bands)
         if rng.random() < 0.6:
             power = another_voice(power, rng.uniform(0.75, 1.3), rng.uniform(0.9, 1.1))

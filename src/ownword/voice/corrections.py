@@ -17,7 +17,7 @@ from ownword.voice.evaluation import EnrolmentReport
 from ownword.voice.model import Voice
 from ownword.voice.task import AdapterTask
 
-_RATE, _PASSES, _FEWEST_STEPS = 4e-4, 4, 8
+_RATE, _PASSES, _FEWEST_STEPS = 3e-4, 4, 8
 
 log = logging.getLogger(__name__)
 

@@ -30,7 +30,7 @@ from ownword.voice.model import Voice
 from ownword.voice.prompts import hard_sounds
 from ownword.voice.task import AdapterTask
 
-_RATE, _LAST_RATE = 7e-4, 4e-4
+_RATE, _LAST_RATE = 3.5e-4, 2e-4
 _FROM_NOTHING = 2.5  # times the usual steps are taken, where there is no voice to start from
 _WITH_MINUTES = 4  # times the usual steps may be taken, when a time is given
 _WORDS_A_CHECK, _MOST_CHECKS = 40, 5  # on fewer words, the best of several checks is just luck
