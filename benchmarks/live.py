@@ -58,8 +58,8 @@ def detectors(args):
 
 
 def situations(args):
-    """Twenty everyday sentences, five seconds apart, as one stream."""
-    texts = _sentences(args)[:20]
+    """Twelve everyday sentences, five seconds apart, as one stream."""
+    texts = _sentences(args)[:12]
     fluent = [_said(text) for text in texts]
     halting = [
         np.concatenate(
@@ -93,7 +93,7 @@ def situations(args):
             "phrases": str(sum(each.event == "text" for each in events)),
             "blank rows": str(sum(each.event != "text" for each in events)),
             "errors": f"{whole.wer:.1f}",
-            "errors, cut by hand": f"{held.wer:.1f}",
+            "errors, cut apart": f"{held.wer:.1f}",
         }
 
 

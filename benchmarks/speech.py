@@ -7,6 +7,7 @@ import statistics
 import subprocess
 import time
 from datetime import datetime, timedelta
+from functools import cache
 from pathlib import Path
 from random import Random
 
@@ -126,8 +127,14 @@ def corrections(args):
         }
 
 
+@cache
+def _unenrolled(clips):
+    """The errors of the base, and of the starting voice."""
+    return [ownword.load_voice(published=each).evaluate(clips).errors for each in (True, False)]
+
+
 def _two_steps(args, label, people):
-    start, totals = ownword.load_voice(), np.zeros(5, int)
+    totals = np.zeros(5, int)
     headings = ["base", "start", "voice", "steered"]
 
     def rates(counts):
@@ -138,8 +145,13 @@ def _two_steps(args, label, people):
 
     for name, (learn, test) in people.items():
         voice, cost = _enrolled(args, f"{label}-{name}", _table(args, learn))
-        base, own, words = _before_and_after(voice, recordings=test)
-        counts = [base, start.evaluate(test).errors, own, _steered(voice, recordings=test), words]
+        own = voice.evaluate(test)
+        counts = [
+            *_unenrolled(tuple(test)),
+            own.errors,
+            _steered(voice, recordings=test),
+            own.words,
+        ]
         totals += counts
         yield {"speaker": name, **rates(counts), **cost}
     yield {"speaker": "pooled", **rates(totals)}
@@ -179,11 +191,9 @@ def names(args):
     for name, words in choices.items():
         heard = voice.transcribe(spoken, words=words)
         right = sum(word.lower() in text.lower() for word, text in zip(listed, heard, strict=True))
-        seconds, result = min(
-            _timed(voice.evaluate, ordinary, split="test", words=words) for _ in "12"
-        )
+        seconds, result = _timed(voice.evaluate, ordinary, split="test", words=words)
         ready = words and voice.biasing(words).following("How are you?\nWhat did you read today?")
-        singly = statistics.mean(_timed(voice.transcript, clip, ready)[0] for clip in clips)
+        singly = statistics.mean(_timed(voice.transcript, clip, ready)[0] for clip in clips[::3])
         yield {
             "words": name,
             "names right": f"{right} of {len(listed)}",

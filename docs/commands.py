@@ -34,7 +34,9 @@ _PAGES = {
 def page():
     commands = build_parsers()[1]
     contents = " · ".join(f"[`{name}`](#{name})" for name in commands)
-    return "\n".join([_INTRODUCTION, contents + "\n", *map(_section, commands, commands.values())])
+    return "\n".join(
+        [_INTRODUCTION, contents + "\n", *map(_section, commands, commands.values(), strict=True)]
+    )
 
 
 def _section(name, parser):

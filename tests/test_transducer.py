@@ -83,7 +83,7 @@ def test_the_int8_graphs_follow_the_network_with_a_voice(pair):
 def test_the_trained_base_writes_what_was_whistled(base):
     lines = texts(20)
     heard = base.transcribe([whistled(text, seed=7) for text in lines])
-    assert sum(map(str.__eq__, heard, map(written, lines))) >= 18
+    assert sum(map(str.__eq__, heard, map(written, lines), strict=True)) >= 18
 
 
 @pytest.mark.parametrize(("steps", "length"), [(7, 3), (3, 5), (1, 1)])

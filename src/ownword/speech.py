@@ -53,7 +53,7 @@ def load_synthesiser(
     volume: float | None = None,
     pronunciations: Mapping[str, str] | None = None,
     profile: str | None = None,
-) -> "Synthesiser":
+) -> Synthesiser:
     """A natural voice: by name, or a Piper voice's file. One that is named is fetched once.
 
     A profile gives the person's choices, and their banked messages.
@@ -98,7 +98,7 @@ def listen(
     after: str | None = None,
     pause: float | None = None,
     rate: int | None = None,
-    repeat: "Synthesiser | None" = None,
+    repeat: Synthesiser | None = None,
 ) -> Iterator[Event]:
     """Write down speech as it comes: from the microphone, a recording, "-" or blocks of samples.
 
@@ -145,7 +145,7 @@ def _events(
     transcriber: LiveTranscriber,
     blocks: Iterable[Sound],
     is_live: bool,
-    synthesiser: "Synthesiser | None",
+    synthesiser: Synthesiser | None,
 ) -> Iterator[Event]:
     inflow, repeater = Inflow(blocks) if is_live else None, Repeater()
 

@@ -138,7 +138,7 @@ def _decoded(audio: str | PathLike[str] | bytes, rate: int) -> Iterator[Sound]:
             if tracks[1:]:
                 log.info("%s has %d sound tracks, which are heard together.", name, len(tracks))
             containers = [first, *(stack.enter_context(_container(audio)) for _ in tracks[1:])]
-            frames = map(_frames, containers, tracks, [name] * len(tracks))
+            frames = map(_frames, containers, tracks, [name] * len(tracks), strict=True)
             for blocks in zip_longest(*(_resampled(each, rate) for each in frames)):
                 yield _mixed([block for block in blocks if block is not None])
     except (av.FFmpegError, ValueError) as error:
@@ -149,7 +149,7 @@ def _decoded(audio: str | PathLike[str] | bytes, rate: int) -> Iterator[Sound]:
 
 
 @contextmanager
-def _container(audio: str | PathLike[str] | bytes) -> Iterator["av.container.InputContainer"]:
+def _container(audio: str | PathLike[str] | bytes) -> Iterator[av.container.InputContainer]:
     import av
 
     with io.BytesIO(audio) if isinstance(audio, bytes) else Path(audio).open("rb") as file:
@@ -157,7 +157,7 @@ def _container(audio: str | PathLike[str] | bytes) -> Iterator["av.container.Inp
             {"ignore_length": "1"} if _runs_on(file) else {}
         )
         try:
-            with av.open(file, "r", options=options, metadata_errors="ignore") as container:
+            with av.open(file, "r", options=options) as container:
                 yield container
         except OSError as error:  # as when a damaged index makes FFmpeg seek before the start
             raise ValueError(error) from error
@@ -190,8 +190,8 @@ def _mixed(blocks: list[NDArray[np.float32]]) -> Sound:
 
 
 def _frames(
-    container: "av.container.InputContainer", track: int, name: str
-) -> Iterator["av.AudioFrame"]:
+    container: av.container.InputContainer, track: int, name: str
+) -> Iterator[av.AudioFrame]:
     """A recorder that was cut off leaves a broken last packet, which need not cost the rest."""
     import av
 
@@ -210,7 +210,7 @@ def _frames(
 
 
 def _resampled(
-    frames: Iterator["av.AudioFrame"], rate: int, size: int | None = _BLOCK
+    frames: Iterator[av.AudioFrame], rate: int, size: int | None = _BLOCK
 ) -> Iterator[NDArray[np.float32]]:
     """Blocks of (samples, channels)."""
     import av

@@ -48,7 +48,7 @@ class Speech:
         )
         return max(gaps, default=0.0)
 
-    def ending_with(self, frames: range) -> "Speech":
+    def ending_with(self, frames: range) -> Speech:
         """Those frames, with a margin before them and none after."""
         end = max(frames.stop - _SMOOTHING // 2, frames.start + 1)
         kept = slice(max(frames.start - _MARGIN, 0), end)
@@ -60,7 +60,8 @@ class VoiceDetector:
     """The same test on a stream. It judges the past afresh, as the background becomes clear."""
 
     def __init__(self) -> None:
-        self._tail, self._power = np.empty(0, np.float32), np.empty((0, _BANDS), np.float32)
+        self._tail: Sound = np.empty(0, np.float32)
+        self._power: Power = np.empty((0, _BANDS), np.float32)
 
     def seconds_since_sound(self, block: Sound) -> float:
         """After a block of four or more whole frames. Infinite if none is remembered."""
@@ -100,7 +101,7 @@ def voiced_seconds(sound: Sound) -> float:
     frames = frames - frames.mean(axis=1, keepdims=True)
     shortest, longest = _PERIODS
     # (frames, lags): the autocorrelation, made up for the shorter overlap at each lag.
-    alike = np.fft.irfft(np.abs(np.fft.rfft(frames, 2048)) ** 2)[:, :longest]
+    alike: Power = np.fft.irfft(np.abs(np.fft.rfft(frames, 2048)) ** 2)[:, :longest]
     power = alike[:, 0] + 1e-12
     alike = alike / power[:, None] / (1 - np.arange(longest) / _PITCH_WINDOW)
     repeats = (np.minimum.accumulate(alike, axis=1) < 0) * alike  # only after it has been unlike

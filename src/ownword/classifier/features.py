@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 import msgspec
 import numpy as np
@@ -17,8 +17,6 @@ from ownword.errors import OwnwordError, require, require_extra
 from ownword.runtime.sequences import Sequences
 from ownword.runtime.stepper import Floats
 from ownword.text.sentences import SentenceTokenizer
-
-Result = TypeVar("Result")
 
 BANDS = 40
 _FRAMES_A_STEP = 3
@@ -69,7 +67,7 @@ class VectorFeatures:
     def scaled(self, vectors: NDArray[np.floating]) -> Floats:
         width = vectors.shape[1]
         require(width == len(self), f"got vectors of {width} features", f"give {len(self)}")
-        return ((vectors - self.mean) / self.spread).astype(np.float32)
+        return np.asarray((vectors - self.mean) / self.spread, np.float32)
 
     @staticmethod
     def is_one(given: Any) -> bool:
@@ -130,7 +128,9 @@ def vectors_of(given: Any) -> NDArray[np.float64]:
     return vectors
 
 
-def readable(examples: Sequence[Example], read: Callable[[Audio], Result]) -> dict[Example, Result]:
+def readable[Result](
+    examples: Sequence[Example], read: Callable[[Audio], Result]
+) -> dict[Example, Result]:
     """A recording that cannot be read is named and left out."""
     if not all(isinstance(example.input, np.ndarray) for example in examples):
         require_extra("voice", "av")
@@ -153,7 +153,7 @@ def power_of(audio: Audio) -> Power:
         require_extra("voice", "av")
     sound = read_sound(audio, _MOST_SECONDS)
     sound = np.pad(sound, (0, max(_MARGIN * HOP - len(sound), 0)))
-    return without_silence(mel_power(sound / max(np.abs(sound).max(), 1e-9), BANDS))
+    return without_silence(mel_power(sound / max(float(np.abs(sound).max()), 1e-9), BANDS))
 
 
 def without_silence(power: Power) -> Power:

@@ -61,7 +61,7 @@ def parse(arguments: list[str]) -> dict[str, Any]:
 def build_parsers() -> tuple[_Parser, dict[str, _Parser]]:
     """The whole one, and each command's."""
     about = "Learn one person's words and voice, and train language models, on your own computer."
-    parser = _Parser(prog="ownword", description=about)
+    parser = _Parser(prog="ownword", description=about, suggest_on_error=True)
     parser.add_argument("--version", action="version", version=ownword.__version__)
     choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
@@ -73,6 +73,7 @@ def build_parsers() -> tuple[_Parser, dict[str, _Parser]]:
             description=about,
             argument_default=SUPPRESS,
             allow_abbrev=False,
+            suggest_on_error=True,
         )
         choice.set_defaults(command=function, parser=choice)
         for add_arguments in parts:

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 
 from ownword.audio.files import is_recording
@@ -45,4 +45,4 @@ def piped_lines(encoding: str | None = None) -> Iterator[list[str]]:
 
 
 def in_batches(texts: Iterator[str], size: int = 4096) -> Iterator[list[str]]:
-    return iter(lambda: list(islice(texts, size)), [])
+    return map(list, batched(texts, size, strict=False))

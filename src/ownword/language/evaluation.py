@@ -49,7 +49,7 @@ class Figures:
     keystroke_savings: float  # percent
     bits_per_char: float
 
-    def is_no_worse_than(self, other: "Figures") -> bool:
+    def is_no_worse_than(self, other: Figures) -> bool:
         saves_as_much = self.keystroke_savings >= other.keystroke_savings
         return saves_as_much and self.bits_per_char <= other.bits_per_char
 
@@ -103,7 +103,7 @@ def _as_stream(step: Stepper, ids: Ids) -> Floats:
     count = min(max(len(ids) // _SHORTEST_STRETCH, 1), _MOST_STRETCHES)
     bounds = np.linspace(0, len(ids), count + 1).astype(np.int64)
     starts, stops = bounds[:-1], bounds[1:]
-    reads = [np.arange(max(a - _LEAD_IN, 0), b) for a, b in zip(starts, stops, strict=True)]
+    reads = [np.arange(max(int(a) - _LEAD_IN, 0), b) for a, b in zip(starts, stops, strict=True)]
     lengths = np.array([len(read) for read in reads])
     positions = np.concatenate(reads)
     log_probs = token_log_probs(step, ids[positions], lengths, END)

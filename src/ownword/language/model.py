@@ -73,7 +73,7 @@ class LanguageModel(Model):
     personal: PersonalReport | None = None
     format_version: int = FORMAT_VERSION
     reads_turns: bool = False  # whether it was trained to follow a conversation
-    large: "LargeModel | None" = None  # mixed into suggestions; never part of its file
+    large: LargeModel | None = None  # mixed into suggestions; never part of its file
 
     def suggest(self, text: str, k: int = 5, after: str | None = None) -> list[str]:
         """The likeliest whole words, to finish the one being typed or to come next.
@@ -120,7 +120,7 @@ class LanguageModel(Model):
         """Only a profile has phrases."""
         return Phrasebook()
 
-    def with_swearing(self) -> "LanguageModel":
+    def with_swearing(self) -> LanguageModel:
         """The same model, but that it suggests swear words too."""
         return replace(self, lexicon=self.known_words().with_swearing(self.tokenizer))
 

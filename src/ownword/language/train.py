@@ -42,7 +42,7 @@ def follow(device_name: str | None) -> LanguageModel:
     with process_group(device_name) as group, deferred_interrupt():
         blueprint: _Blueprint = group.broadcast_object()
         task = LanguageTask(
-            *blueprint.build(np.array([END]), 0), blueprint.config.trainer, "", group
+            *blueprint.build(np.array([END], np.int32), 0), blueprint.config.trainer, "", group
         )
         on_device(device_name, lambda device: Trainer(task, device).follow())
         return LanguageModel.from_file(group.broadcast_object(), "int8")

@@ -18,7 +18,7 @@ def gru_states(layer: nn.Module, x: Tensor, h: Tensor | None = None) -> tuple[Te
     """What calling a one-layer `nn.GRU` returns, in the precision of `x`."""
     w, u, w_bias, u_bias = (weight.to(x.dtype) for weight in layer.parameters())
     start = x.new_zeros(x.shape[1], u.shape[1]) if h is None else h[0]
-    states = _Recurrence.apply(F.linear(x, w, w_bias), start, u, u_bias)  # type: ignore[no-untyped-call]
+    states = _Recurrence.apply(F.linear(x, w, w_bias), start, u, u_bias)
     return states, states[-1:]
 
 

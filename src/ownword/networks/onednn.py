@@ -68,7 +68,7 @@ class FrozenLinear(nn.Module):
         self.matrix, self.transposed = _Int8Matrix(integers, scales), _Int8Matrix(integers.T, None)
 
     def forward(self, x: Tensor) -> Tensor:
-        rows: Tensor = _Int8Product.apply(x.flatten(0, -2), self)  # type: ignore[no-untyped-call]
+        rows: Tensor = _Int8Product.apply(x.flatten(0, -2), self)
         return (rows if self.bias is None else rows + self.bias).view(*x.shape[:-1], -1)
 
 

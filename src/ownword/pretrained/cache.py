@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar
 
 from platformdirs import user_cache_path
 
@@ -17,8 +17,6 @@ from ownword.modelfile import ModelFile
 from ownword.output import DRAFTS, remove
 from ownword.pretrained.checkpoint import SavedModel
 from ownword.pretrained.download import Release, Report, download
-
-Checkpoint = TypeVar("Checkpoint", bound=SavedModel)
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +28,7 @@ class Identity:
 
 
 @dataclass(frozen=True)
-class Pretrained(ABC, Generic[Checkpoint]):
+class Pretrained[Checkpoint: SavedModel](ABC):
     identity: Identity
     folder: Path | None = None  # with its files, in place of a download
 
@@ -77,7 +75,7 @@ class Pretrained(ABC, Generic[Checkpoint]):
         log.info(f"Fetching {release.name} ({release.size}) from Hugging Face. This happens once.")
         return download(release, cls._downloads(), report)
 
-    def _require_convertible(self) -> None:
+    def _require_convertible(self) -> None:  # noqa: B027
         """Refuse before the download what would fail after it."""
 
     def _convert(self, report: Report | None) -> None:

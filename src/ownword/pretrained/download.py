@@ -69,12 +69,12 @@ def download(release: Release, folder: Path, report: Report | None = None) -> Pa
 def _fetch(url: str, path: Path, report: Report) -> None:
     from huggingface_hub import constants, get_hf_file_metadata, get_session
 
-    about, part = get_hf_file_metadata(url, token=False), path.with_name(path.name + ".part")
-    size = about.size or 0
+    timeout, client = constants.HF_HUB_DOWNLOAD_TIMEOUT, get_session()  # it follows redirects
+    about = get_hf_file_metadata(url, token=False, timeout=timeout)
+    part, size = path.with_name(path.name + ".part"), about.size or 0
     with part.open("ab") as file:
         if not 0 < file.tell() == size:
             headers = {"Range": f"bytes={file.tell()}-"} if 0 < file.tell() < size else {}
-            timeout, client = constants.HF_HUB_DOWNLOAD_TIMEOUT, get_session()  # follows redirects
             with client.stream("GET", url, headers=headers, timeout=timeout) as response:
                 if response.raise_for_status().status_code != 206:  # so it is sending the whole
                     file.seek(file.truncate(0))

@@ -21,7 +21,7 @@ class Bans:
         stem, _, ending = str(word).rpartition("'")
         return self._has(str(word)) or (ending in _ENDINGS and self._has(stem))
 
-    def __or__(self, other: "Bans") -> "Bans":
+    def __or__(self, other: Bans) -> Bans:
         return Bans(self.words | other.words, self.digests | other.digests)
 
     def _has(self, word: str) -> bool:

@@ -31,7 +31,7 @@ class LearningModel(LanguageModel):
         self._phrasebook: tuple[object, Phrasebook] | None = None
         self._latest: tuple[object, Lexicon] | None = None  # a revision, and the words then
 
-    def learn(self, text: str) -> "Learnt":
+    def learn(self, text: str) -> Learnt:
         """Remember a finished message. Its words are suggested from the next key on."""
         from ownword.profile.learning import learn_message
 

@@ -21,7 +21,7 @@ class Notes:
         with explained(f"read {self._path}", "check its permissions"):
             try:
                 return {**json.loads(self._path.read_bytes())} if self._path.exists() else {}
-            except (ValueError, TypeError):  # the person must still be able to speak
+            except ValueError, TypeError:  # the person must still be able to speak
                 move(self._path, aside := self._path.with_suffix(".damaged"))
                 log.warning("%s was damaged, and has been set aside as %s.", self._path, aside.name)
                 return {}

@@ -128,7 +128,7 @@ class Versions:
             return set(
                 json.loads((self.folder / version.file).with_suffix(".sources").read_bytes())
             )
-        except (OSError, ValueError):  # it was imported, or is from an earlier release
+        except OSError, ValueError:  # it was imported, or is from an earlier release
             return None
 
     def swap(self, kind: Kind) -> None:

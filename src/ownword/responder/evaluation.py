@@ -27,7 +27,7 @@ def reply_scores(replies: list[str], targets: list[str]) -> ReplyScores:
     return ReplyScores(
         bleu=bleu.corpus_score(replies, [targets]).score,
         chrf=CHRF().corpus_score(replies, [targets]).score,
-        exact=sum(map(str.__eq__, replies, targets)) / len(targets),
+        exact=sum(map(str.__eq__, replies, targets, strict=True)) / len(targets),
         pairs=len(targets),
         tokenised=tokenised,
     )

@@ -18,7 +18,7 @@ _MOST_CACHED = 400  # tokens
 class _Node:
     token: int
     position: int
-    children: dict[int, "_Node"] = field(default_factory=dict)
+    children: dict[int, _Node] = field(default_factory=dict)
     keys_and_values: Floats | None = None  # (blocks, 1, 2 * key heads, 1, head width)
 
 

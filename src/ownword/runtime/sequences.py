@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,15 +13,15 @@ from ownword.modelfile import Arrays, Graph
 from ownword.runtime.session import open_session
 from ownword.runtime.stepper import Floats
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 Sequences = Sequence[NDArray[Any]]  # each is (time,) tokens or (time, features)
 
 CORES = min(os.cpu_count() or 1, 16)
 _STEPS_AT_ONCE = 2048  # in all the sequences of a batch
 
 
-def on_all_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def on_all_cores[Item, Result](
+    work: Callable[[Item], Result], items: Sequence[Item]
+) -> list[Result]:
     if len(items) <= 1:
         return list(map(work, items))
     with ThreadPoolExecutor(CORES) as pool:

@@ -5,15 +5,12 @@ from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 from threading import Lock
-from typing import TypeVar
 
 from ownword.errors import require_extra
 from ownword.server.errors import Refusal
 from ownword.server.hearing import Hearer
 from ownword.server.worker import Tell, Worker
 from ownword.voice.base import BaseRecogniser
-
-Result = TypeVar("Result")
 
 
 class Listener:
@@ -28,7 +25,7 @@ class Listener:
     def is_fetched(self) -> bool:
         return bool(self.recogniser) or self.base.is_prepared
 
-    def call(self, work: Callable[..., Result], *arguments: object) -> Result:
+    def call[Result](self, work: Callable[..., Result], *arguments: object) -> Result:
         """A method of `Hearer`, in the recogniser's process. The base is never fetched unasked."""
         require_extra("voice", "av")
         if not self.is_fetched:
@@ -53,7 +50,7 @@ class Listener:
             self._is_paused = False
 
 
-def _call(
+def _call[Result](
     recogniser: Path | None, work: Callable[..., Result], arguments: tuple[object, ...], _: Tell
 ) -> Result:
     return work(_hearer(recogniser), *arguments)

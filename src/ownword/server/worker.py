@@ -9,11 +9,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from threading import Lock, Thread
-from typing import Any, TypeVar
+from typing import Any
 
 from ownword.errors import OwnwordError, without_options, worded
 
-Result = TypeVar("Result")
 Tell = Callable[[Any], None]  # passes news to the server; a string is a warning
 
 _BELOW_NORMAL = 0x4000  # a priority class of Windows
@@ -32,7 +31,9 @@ class Worker:
     def is_alive(self) -> bool:
         return self._process.is_alive()
 
-    def call(self, work: Callable[[Tell], Result], on_news: Tell = lambda _: None) -> Result:
+    def call[Result](
+        self, work: Callable[[Tell], Result], on_news: Tell = lambda _: None
+    ) -> Result:
         """One call runs at a time."""
         with self._lock:
             try:

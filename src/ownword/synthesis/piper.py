@@ -72,7 +72,7 @@ class PiperVoice:
             download(self._release, self._downloads, report)
         return self._downloads / self._release.files[-1]
 
-    def open(self, *, parallel: bool = True) -> "piper.PiperVoice":
+    def open(self, *, parallel: bool = True) -> piper.PiperVoice:
         path = self.fetch()
         with _opening:
             return _opened(path, parallel)
@@ -87,11 +87,11 @@ class PiperVoice:
 
     @property
     def rate(self) -> int:
-        return self.open().config.sample_rate
+        return int(self.open().config.sample_rate)
 
     @property
     def is_english(self) -> bool:
-        return self.open().config.espeak_voice.startswith("en")
+        return str(self.open().config.espeak_voice).startswith("en")
 
     def _found(self) -> Path | None:
         if self.file:
@@ -113,7 +113,7 @@ class PiperVoice:
 
 
 @lru_cache(2)
-def _opened(path: Path, parallel: bool) -> "piper.PiperVoice":
+def _opened(path: Path, parallel: bool) -> piper.PiperVoice:
     import piper
 
     try:

@@ -96,7 +96,7 @@ class Tokenizer(ABC):
         return {part.name: getattr(self, part.name) for part in fields(self)}
 
     @staticmethod
-    def from_json(saved: dict[str, Any]) -> "Tokenizer":
+    def from_json(saved: dict[str, Any]) -> Tokenizer:
         return TOKENIZERS[saved["kind"]](**{key: saved[key] for key in saved.keys() - {"kind"}})
 
     @staticmethod
@@ -108,7 +108,7 @@ class Tokenizer(ABC):
         return [self._ids.get(unit, 1) for unit in self._units(chunk)]
 
     @cached_property
-    def _known(self) -> "_Known":
+    def _known(self) -> _Known:
         return _Known(self._look_up)
 
     @cached_property

@@ -73,7 +73,7 @@ def opens_in_capitals(text: str) -> bool:
     return 2 * sum(word.islower() for word in openers) <= len(openers)
 
 
-def count_forms(text: str, known: "Casing | None" = None) -> Counter[str]:
+def count_forms(text: str, known: Casing | None = None) -> Counter[str]:
     """How often each word is written each way. A capital that opens a sentence is no evidence.
 
     With `known`, words take their capitals from it, unless they may be acronyms. One that it

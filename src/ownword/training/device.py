@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cache
-from typing import TypeVar
 
 import torch
 
@@ -15,8 +14,6 @@ from ownword.networks.cells import CELLS, recur
 from ownword.networks.config import CellKind
 from ownword.networks.onednn import runs_bfloat16
 from ownword.training.launch import launch
-
-Result = TypeVar("Result")
 
 CPU = torch.device("cpu")
 _USE_CPU = Template("use {device=cpu}")
@@ -44,7 +41,7 @@ def device_named(name: str | None) -> torch.device:
     return CPU if fault else gpu
 
 
-def on_device(name: str | None, work: Callable[[torch.device], Result]) -> Result:
+def on_device[Result](name: str | None, work: Callable[[torch.device], Result]) -> Result:
     """If a GPU that nobody asked for runs out of memory, `work` is called again without it."""
     device = device_named(name)
     try:

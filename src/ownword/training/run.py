@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import msgspec
 from numpy.typing import NDArray
@@ -23,13 +23,10 @@ from ownword.training.destination import Destination
 from ownword.training.options import START_AGAIN, Options
 from ownword.training.report import Progress
 
-Chosen = TypeVar("Chosen", bound=Options)
-Value = TypeVar("Value")
-
 _EXIT_SECONDS = 0.8  # for Python to unload PyTorch, which cannot be timed in advance
 
 
-class Run(Generic[Chosen]):
+class Run[Chosen: Options]:
     def __init__(
         self,
         kind: type[Chosen],
@@ -117,7 +114,7 @@ class Run(Generic[Chosen]):
         unset = {name: each for name, each in defaults.items() if vars(self.options)[name] is None}
         self.options = replace(self.options, **unset)
 
-    def remember(self, name: str, kind: type[Value], choose: Callable[[], Value]) -> Value:
+    def remember[Value](self, name: str, kind: type[Value], choose: Callable[[], Value]) -> Value:
         """A choice that might come out otherwise next time. A resumed run gets the first one."""
         if name not in self.notes:
             self.notes[name] = msgspec.to_builtins(choose())

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from threading import Event, current_thread, main_thread
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 import msgspec
 import torch
@@ -37,10 +37,7 @@ class Saveable(Protocol):
     def as_file(self) -> ModelFile: ...
 
 
-Result = TypeVar("Result", bound=Saveable)
-
-
-class Task(nn.Module, ABC, Generic[Result]):
+class Task[Result: Saveable](nn.Module, ABC):
     """A network with its data. Whatever lasts from step to step belongs in a buffer."""
 
     network: nn.Module
@@ -75,7 +72,9 @@ def divergence_threshold(choices: int) -> float:
     return 10 + 3 * math.log(choices)
 
 
-def fit(run: Run[Any], make_task: Callable[[torch.device], Task[Result]]) -> Result:
+def fit[Result: Saveable](
+    run: Run[Any], make_task: Callable[[torch.device], Task[Result]]
+) -> Result:
     """Train until the end or Ctrl-C, and save the model."""
     destination, notes = run.destination, run.notes
 

@@ -30,7 +30,8 @@ class Adapters(nn.Module):
 
 def output_sizes(base: Transducer) -> Tensor:
     """The root mean square of each block's output, going by the gain of its last norm."""
-    return torch.stack([block.norm.weight.square().mean().sqrt() for block in base.encoder.blocks])
+    gains = (block.get_parameter("norm.weight") for block in base.encoder.blocks)
+    return torch.stack([gain.square().mean().sqrt() for gain in gains])
 
 
 def adaptation_loss(base: Transducer, batch: list[Spectrogram], down: Tensor, up: Tensor) -> Tensor:

@@ -16,13 +16,15 @@ _MASKED_BANDS, _MASKED_FRAMES, _FRAMES_A_MASK = 0.16, 8, 67
 
 def with_noise(power: Power, rng: Generator) -> Power:
     """Recording starts and stops at other moments, and half the time there is more noise."""
-    before, after = rng.integers(-min(_MOST_CUT, len(power) // 4), _MOST_ADDED, size=2)
+    before, after = rng.integers(-min(_MOST_CUT, len(power) // 4), _MOST_ADDED, size=2).tolist()
     quiet = _background(power)
     kept = power[max(-before, 0) : len(power) + min(after, 0)]
     lead, tail = (_noise(quiet, max(count, 0), rng) for count in (before, after))
     power = np.concatenate([lead, kept, tail])
     if rng.random() < 0.5:
-        level = power.mean(axis=0) * 10 ** -rng.uniform(1.5, 3.5)  # 15 to 35 decibels down
+        level = np.asarray(power.mean(axis=0)) * 10 ** -rng.uniform(
+            1.5, 3.5
+        )  # 15 to 35 decibels down
         power = power + _noise(level, len(power), rng)
     return power
 

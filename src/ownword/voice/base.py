@@ -25,7 +25,7 @@ class BaseRecogniser(Pretrained[Checkpoint]):
     release = Release(PUBLISHED.name, REVISION, "2.5 GB", "recogniser")
 
     @classmethod
-    def find(cls, folder: PathLike | None, wanted: Identity | None = None) -> "BaseRecogniser":
+    def find(cls, folder: PathLike | None, wanted: Identity | None = None) -> BaseRecogniser:
         """The one in `folder`; without that, the one that a voice wants, or the published one."""
         if folder is None:
             return cls(wanted or PUBLISHED)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ownword.audio.files import read_sound
-from ownword.audio.mel import HOP, RATE, Sound, mel_power
+from ownword.audio.mel import HOP, RATE, Power, Sound, mel_power
 from ownword.runtime.stepper import Floats
 from ownword.voice.augment import channel_matched, spec_augment, with_noise
 from ownword.voice.data import Utterance
@@ -60,7 +60,7 @@ class RehearsalBatches:
         wanted = _ORDINARY_SECONDS * RATE / HOP
         while wanted > 0:
             sound, text = self._ordinary[rng.integers(len(self._ordinary))]
-            power = mel_power(sound, self._bands)
+            power: Power = mel_power(sound, self._bands)
             # Or adapters could learn that this microphone only ever hears the practised words.
             if rng.random() < 0.5:
                 power = channel_matched(power, self._usual, own, rng)

@@ -107,6 +107,8 @@ def utterance_of(clip: Clip) -> Utterance:
     )
     # A distorted word is still the person's word, and may not be possible to record again.
     size = np.abs(utterance.audio)
-    if np.mean(size > 0.97 * min(size.max(), 1)) > _CLIPPED:  # resampling overshoots a flat top
+    if (
+        np.mean(size > 0.97 * min(float(size.max()), 1)) > _CLIPPED
+    ):  # resampling overshoots a flat top
         log.warning("%s is clipped; it is used, but record more quietly.", clip.name)
     return utterance

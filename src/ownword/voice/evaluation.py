@@ -26,7 +26,7 @@ class WordErrors:
     words: int
     clips: list[ClipErrors]  # the worst first
 
-    def is_no_worse_than(self, other: "WordErrors") -> bool:
+    def is_no_worse_than(self, other: WordErrors) -> bool:
         return self.errors <= other.errors
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain
 from operator import attrgetter
-from typing import TypeVar
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -35,7 +34,6 @@ _WHISPERED_PHRASE = 70  # frames, at least
 _EARLY, _LATE = 0.25, 0.1  # seconds by which a word's start may miss its sound
 _MARKS = " .,?!"
 
-Item = TypeVar("Item")
 Piece = tuple[int, Speech | None]  # with the number of its recording
 
 
@@ -174,7 +172,9 @@ def _steps(speech: Speech | None) -> float:
     return len(speech.frames) / FRAMES_A_STEP if speech else 0
 
 
-def _runs(items: Iterable[Item], size: Callable[[Item], float], most: int) -> Iterator[list[Item]]:
+def _runs[Item](
+    items: Iterable[Item], size: Callable[[Item], float], most: int
+) -> Iterator[list[Item]]:
     """Neighbours, in lists whose sizes add up to at most so much."""
     run: list[Item] = []
     total = 0.0
@@ -201,7 +201,7 @@ def _unheard(speech: Speech, words: list[Word]) -> list[Speech]:
 
 def _may_be_speech(part: Speech) -> bool:
     """Given a second try, the base would find a word in some knocks."""
-    return part.is_loud.sum() > _WHISPERED_PHRASE or voiced_seconds(part.sound) >= _VOICED_WORD
+    return int(part.is_loud.sum()) > _WHISPERED_PHRASE or voiced_seconds(part.sound) >= _VOICED_WORD
 
 
 def _is_noise(tokens: Sequence[Token], speech: Speech, scorer: Scorer | None) -> bool:

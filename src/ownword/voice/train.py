@@ -125,7 +125,7 @@ class AdaptationTask(AdapterTask):
     def _learn_held_out(self, voice: Voice, earlier_steps: int) -> Voice:
         """The second stage. Each pass has all of those clips, and as many of the others."""
         usual, count, seed = recency_weights(self.learnt), len(self.held_out), self.run.seed
-        weights = np.r_[usual * count / usual.sum(), [1] * count]
+        weights = np.r_[usual * count / usual.sum(), [1] * count].astype(np.float32)
         everything = self.learnt + self.held_out
         self.batches = RehearsalBatches(
             everything, self.speller, self.shape.bands, seed + 1, weights

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import regex
 
@@ -26,9 +26,6 @@ _ECHO, _ECHO_POWER = 0.003, 0.7  # chosen on the Turk Dialogues' dev split
 _LAST_RUN = regex.compile(r"(?:[ ]?[^ \n]+|\n)", regex.REVERSE)
 _OPENERS = regex.compile(r"(?<!\S)[\"'\p{Pi}\p{Ps}]+$")
 
-Key = TypeVar("Key")
-Value = TypeVar("Value")
-
 
 @dataclass(frozen=True)
 class _Context:
@@ -38,7 +35,7 @@ class _Context:
 
 
 class ContextReader:
-    def __init__(self, network: Network, lexicon: Lexicon, large: "LargeModel | None") -> None:
+    def __init__(self, network: Network, lexicon: Lexicon, large: LargeModel | None) -> None:
         self.network, self.lexicon, self.large = network, lexicon, large
         self._states: dict[str, Floats] = {}  # after beginnings of recent texts
         self._propers: dict[str, str] = {}
@@ -135,7 +132,7 @@ def _last_run(text: str) -> int:
     return run.start() if (run := _LAST_RUN.match(text)) else 0
 
 
-def _remember(memory: dict[Key, Value], key: Key, value: Value, room: int) -> None:
+def _remember[Key, Value](memory: dict[Key, Value], key: Key, value: Value, room: int) -> None:
     memory.pop(key, None)
     memory[key] = value
     if len(memory) > room:

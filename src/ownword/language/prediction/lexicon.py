@@ -100,7 +100,7 @@ class Lexicon:
 
     def without(self, words: Container[str]) -> Self:
         """Leave no trace of these folded words."""
-        stays = np.array([word not in words for word in self.words] if words else [], np.bool_)
+        stays = np.fromiter((word not in words for word in self.words) if words else (), bool)
         if stays.all():
             return self
         # The two marks are negative, so they look themselves up from the end.
@@ -117,7 +117,7 @@ class Lexicon:
             ),
         )
 
-    def peculiar_forms(self, general: "Lexicon") -> list[str]:
+    def peculiar_forms(self, general: Lexicon) -> list[str]:
         """The commonest first. An unknown word that is one slip from a known one is left out."""
         forms: list[str] = []
         for index in np.argsort(-self.counts, kind="stable"):
@@ -190,7 +190,7 @@ class Lexicon:
         most = np.zeros(len(self.forms), np.int8)
         for form, word in zip(self.forms, self.words, strict=True):
             for index in self.forms_of[word] if form != word else []:
-                most[index] = max(most[index], leading_capitals(form))
+                most[index] = max(most.item(index), leading_capitals(form))
         return most
 
     @cached_property

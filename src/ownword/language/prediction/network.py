@@ -70,4 +70,4 @@ class Network:
         log_probs, states = self._step(np.array(tokens, np.int64), states)
         next_tokens = np.exp(log_probs)
         next_tokens[:, END] = (next_tokens * self._closes_word).sum(axis=1)
-        return list(map(Reading, states, next_tokens))
+        return list(map(Reading, states, next_tokens, strict=True))

@@ -37,7 +37,7 @@ class Phrasebook:
             if sum(len(slot.letters) for slot in begun) < _FEWEST_LETTERS:
                 continue
             for phrase, folded in self._saved.items():
-                if len(folded) >= len(begun) and all(map(Slot.fits, begun, folded)):
+                if len(folded) >= len(begun) and all(map(Slot.fits, begun, folded, strict=False)):
                     rest = list(TERM.finditer(phrase))[len(begun) - 1].start() if begun[1:] else 0
                     yield cursor.suggestion(phrase[rest:], 1.0)
 
@@ -54,7 +54,8 @@ class Phrasebook:
         return [
             phrase
             for phrase in (*self._saved, *(phrase for phrase, _ in said.most_common()))
-            if len(found := terms_of(phrase)) == len(slots) and all(map(Slot.fits, slots, found))
+            if len(found := terms_of(phrase)) == len(slots)
+            and all(map(Slot.fits, slots, found, strict=True))
             if self._is_allowed(phrase)
         ]
 

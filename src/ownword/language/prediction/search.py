@@ -37,12 +37,12 @@ class Hypothesis:
     def __str__(self) -> str:
         return " ".join(self.words) + self.mark
 
-    def followed(self, place: NextWord, words: list[tuple[str, float]]) -> Iterator["Hypothesis"]:
+    def followed(self, place: NextWord, words: list[tuple[str, float]]) -> Iterator[Hypothesis]:
         goes_on = place.goes_on() if self.words else 1
         for word, chance in words:
             yield Hypothesis((*self.words, word), self.logprob + _log(goes_on * chance))
 
-    def ended(self, place: NextWord) -> "Hypothesis":
+    def ended(self, place: NextWord) -> Hypothesis:
         chance, mark = place.ending()
         return Hypothesis(self.words, self.logprob + _log(chance), mark)
 

@@ -39,7 +39,7 @@ class Session:
         network: Network,
         lexicon: Callable[[], Lexicon],
         phrasebook: Callable[[], Phrasebook] = Phrasebook,
-        large: "LargeModel | None" = None,
+        large: LargeModel | None = None,
     ) -> None:
         # Both are asked for at each key, as a profile may have changed.
         self._lexicon, self._phrasebook = lexicon, phrasebook
