@@ -64,7 +64,7 @@ class OutputStream(_Stream):
 
 def tiny_voice(folder, name="mine"):
     """It hums for as long as its phonemes would take."""
-    from piper.phoneme_ids import DEFAULT_PHONEME_ID_MAP
+    from piper_tts.phoneme_ids import DEFAULT_PHONEME_ID_MAP
 
     folder.mkdir(parents=True, exist_ok=True)
     onnx.save(parse_model(_GRAPH), path := folder / f"{name}.onnx")

@@ -38,7 +38,7 @@ def test_write(server, visit, said):
     place = button(page, "water").bounding_box()
     page.keyboard.type("e")
     assert button(page, "water").bounding_box() == place
-    page.keyboard.press(button(page, "water").locator("kbd").inner_text())
+    page.keyboard.press(button(page, "water").locator("kbd").get_attribute("data-shortcut"))
     page.keyboard.type(",ple")
     button(page, "please").click()
     expect(message).to_have_value("😀 a glass of water, please ")

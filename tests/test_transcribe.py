@@ -223,7 +223,7 @@ def test_a_damaged_end_or_a_join_loses_nothing_else(tmp_path, caplog):
     flac = encoded(tmp_path / "a.flac", sound, "flac", RATE, "mono").read_bytes()
     assert len(read_sound(flac[:-101], 99)) > len(sound) - RATE / 2
     assert "damaged in places" in caplog.text
-    parts = [(22_050, "mono"), (44_100, "stereo")]
+    parts = [(22_050, "mono"), (32_000, "stereo")]
     mp3s = [encoded(tmp_path / "a.mp3", sound, "libmp3lame", *part).read_bytes() for part in parts]
     assert len(read_sound(b"".join(mp3s), 99)) == pytest.approx(2 * len(sound), rel=0.03)
 

@@ -39,7 +39,7 @@ def texts(rng):
 
 
 def main(folder):
-    from piper import SynthesisConfig
+    from piper_tts import SynthesisConfig
 
     rng, voices = Random(0), [PiperVoice.find(name).open() for name in VOICES]
     sounds, rows = [], []

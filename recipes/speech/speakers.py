@@ -90,7 +90,7 @@ class Speaker:
     size: float = 1.0  # of the vocal tract; a larger one sounds deeper
 
     def say(self, text: str, rng: Random) -> Sound:
-        from piper import SynthesisConfig
+        from piper_tts import SynthesisConfig
 
         voice, parts = _voice(self.voice), []
         sentences = " ".join(map("".join, voice.phonemize(text)))

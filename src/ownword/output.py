@@ -4,8 +4,9 @@ import os
 import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from stat import S_ISREG
 from typing import BinaryIO, Literal
 
 from ownword.errors import Template, explained, require
@@ -18,7 +19,8 @@ _WAITS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)  # seconds
 def check_writable(path: Path, *, replace: bool) -> None:
     """Fail now, rather than after the work, if `path` cannot or may not be written."""
     with explained(f"write {path}", "choose a writable folder that exists and has room"):
-        require(path.is_file() or not path.exists(), f"{path} is not a file", "give a file name")
+        with suppress(FileNotFoundError):  # `exists` would also hide a name that is too long
+            require(S_ISREG(path.stat().st_mode), f"{path} is not a file", "give a file name")
         check_absent(path, unless=replace)
         with _draft_beside(path.resolve(), b"\0"):
             pass

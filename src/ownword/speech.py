@@ -58,7 +58,7 @@ def load_synthesiser(
 
     A profile gives the person's choices, and their banked messages.
     """
-    require_extra("speak", "piper", "av")
+    require_extra("speak", "piper_tts", "av")
     from ownword.profile.person import Person
     from ownword.profile.speaking import chosen_voice, synthesiser_for
     from ownword.synthesis.piper import PiperVoice

@@ -130,7 +130,7 @@ class TextDataset(ClassifierDataset):
             (self._letters, _FEWEST_NEGATIVES - negatives),
         ]:
             chosen = rng.integers(len(pool) or 1, size=max(count, 0) if pool else 0)
-            batch += [np.append(pool[row][:-1][:room], END) for row in chosen]
+            batch += [np.append(pool[row][:-1][:room], np.int32(END)) for row in chosen]
         return batch
 
 

@@ -157,7 +157,7 @@ def transcriptions(
 @router.post("/audio/speech")
 def speech(asked: Speaking, caller: Called) -> Response:
     """A text in a natural voice. The model `personal` adds the person's choices and messages."""
-    require_extra("speak", "piper", "av")
+    require_extra("speak", "piper_tts", "av")
     is_personal = asked.model == "personal" and bool(caller.pick(asked.model, "language model"))
     synthesiser = caller.services.speaker.for_api(asked.voice, asked.speed, is_personal=is_personal)
     rate, kind = synthesiser.rate, asked.response_format

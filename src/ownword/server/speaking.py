@@ -26,7 +26,7 @@ class Speaker:
         """A voice that is `given` takes the default's place. The default reads only English."""
         self._person, self._system, self._turn = person, SystemVoice(), object()
         self.usual, self._is_apt = PiperVoice.find(given), bool(given) or writes_english
-        self.has_extra = all(map(find_spec, ["piper", "av"]))
+        self.has_extra = all(map(find_spec, ["piper_tts", "av"]))
         if given:
             self.usual.open()
         self._opened: PiperVoice | None = None

@@ -21,7 +21,7 @@ from ownword.runtime.session import open_onnx
 from ownword.text.files import PathLike
 
 if TYPE_CHECKING:
-    import piper
+    import piper_tts
 
 # Each was trained on public-domain recordings. The first is the default.
 VOICES = {
@@ -64,7 +64,7 @@ class PiperVoice:
 
     def fetch(self, report: Report | None = None) -> Path:
         """Its model, which is downloaded unless it is here."""
-        require_extra("speak", "piper", "av")
+        require_extra("speak", "piper_tts", "av")
         if found := self._found():
             return found
         log.info(f"Fetching the voice {self.name} from Hugging Face. This happens once.")
@@ -72,14 +72,14 @@ class PiperVoice:
             download(self._release, self._downloads, report)
         return self._downloads / self._release.files[-1]
 
-    def open(self, *, parallel: bool = True) -> piper.PiperVoice:
+    def open(self, *, parallel: bool = True) -> piper_tts.PiperVoice:
         path = self.fetch()
         with _opening:
             return _opened(path, parallel)
 
     def speak(self, text: str, speed: float) -> list[Sound]:
         """A part for each sentence, at `rate`. Between [[ and ]] are phonemes."""
-        from piper import SynthesisConfig
+        from piper_tts import SynthesisConfig
 
         voice = self.open()
         pace = SynthesisConfig(length_scale=voice.config.length_scale / speed)
@@ -87,11 +87,11 @@ class PiperVoice:
 
     @property
     def rate(self) -> int:
-        return int(self.open().config.sample_rate)
+        return self.open().config.sample_rate
 
     @property
     def is_english(self) -> bool:
-        return str(self.open().config.espeak_voice).startswith("en")
+        return self.open().config.espeak_voice.startswith("en")
 
     def _found(self) -> Path | None:
         if self.file:
@@ -113,14 +113,17 @@ class PiperVoice:
 
 
 @lru_cache(2)
-def _opened(path: Path, parallel: bool) -> piper.PiperVoice:
-    import piper
+def _opened(path: Path, parallel: bool) -> piper_tts.PiperVoice:
+    import piper_tts
 
     try:
-        settings = piper.PiperConfig.from_dict(json.loads(_settings_of(path).read_bytes()))
-        voice = piper.PiperVoice(open_onnx(path, parallel=parallel), settings)
+        settings = piper_tts.PiperConfig.from_dict(json.loads(_settings_of(path).read_bytes()))
+        voice = piper_tts.PiperVoice(open_onnx(path, parallel=parallel), settings)
         # Others would fetch a model of their own as they speak.
-        is_local = settings.phoneme_type in (piper.PhonemeType.ESPEAK, piper.PhonemeType.TEXT)
+        is_local = settings.phoneme_type in (
+            piper_tts.PhonemeType.ESPEAK,
+            piper_tts.PhonemeType.TEXT,
+        )
         if is_local:
             list(voice.synthesize("a"))  # which also makes the first real phrase quick
     except Exception as error:  # ONNX Runtime's have no common base

@@ -29,7 +29,7 @@ export const onAnswer = (show) => viewers.push(show);
 export function startSuggestions() {
   for (const slot of slots) {
     slot.button = button(slot.word, () => accept(slot.suggestion));
-    slot.button.append(make("kbd", { "aria-hidden": true }, `F${slot.place + 1}`));
+    slot.button.append(make("kbd", { "aria-hidden": true, "data-shortcut": `F${slot.place + 1}` }));
     slot.button.setAttribute("aria-keyshortcuts", `F${slot.place + 1} Control+${slot.place + 1}`);
     byId("suggestions").append(slot.button);
   }
