@@ -1,6 +1,6 @@
 """Make the starting voice: adapters trained on many unusual speakers, real and simulated.
 
-    python recipes/speech/start.py DATA WORK [--minutes N] [--resume]
+    python recipes/speech/start.py DATA WORK [--minutes N] [--base VOICE] [--resume]
 
 DATA holds the public `speech` and `text`, as docs/starting-voice.md describes. The result is
 WORK/start.ownword.
@@ -38,7 +38,7 @@ from ownword.voice.spelling import in_style
 from ownword.voice.task import AdapterTask
 
 VOICE = "en_US-ljspeech-medium"  # the benchmark's simulated speakers have the other voices
-VALID_EVERY, SAMPLED_EVERY = 80, 5  # of the real clips
+VALID_EVERY, SAMPLED_EVERY = 160, 10  # of the real clips
 QUESTION = re.compile(r"(do|does|did|is|are|was|were|can|could|will|would|what|where|who|why|how) ")
 REAL_A_STEP, STEP_SECONDS = 2, 13  # clips; and then simulated ones, until there is this much
 ORDINARY, ONE_WORD, RARE_WORD = 0.25, 0.15, 0.4  # of the simulated clips
@@ -92,8 +92,10 @@ class StartTask(AdapterTask):
     def __init__(self, base, clips, texts, rare, device):
         super().__init__(base, clips[::VALID_EVERY], device)
         self.texts, self.rare, self.bands = texts, rare, self.shape.bands
-        self.real = by_difficulty(base, [c for place, c in enumerate(clips) if place % VALID_EVERY])
-        self.config = TrainerConfig(steps=12_000, checks=3, rate=3e-4, weight_decay=0.05)
+        self.real = by_difficulty(
+            replace(base, adapters={}), [c for place, c in enumerate(clips) if place % VALID_EVERY]
+        )
+        self.config = TrainerConfig(steps=12_000, checks=1, rate=3e-4, weight_decay=0.05)
         self.pool, self.coming = ThreadPoolExecutor(1), {}
 
     def forward(self, step):
@@ -162,13 +164,14 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--minutes", type=float)
+    parser.add_argument("--base", type=Path, help="go on from an earlier result")
     parser.add_argument("--resume", action="store_true")
     options = vars(parser.parse_args())
-    data, work = options.pop("data"), options.pop("work")
+    data, work, earlier = map(options.pop, ["data", "work", "base"])
     work.mkdir(exist_ok=True)
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     run = Run(Options, work / "start.ownword", seed=1, on_progress=show, **options)
     clips = usable_utterances(find_clips(data / "speech/speechocean762_group"))
-    base = ownword.load_voice(published=True)
+    base = ownword.load_voice(earlier, published=not earlier)
     base.base.prepare()
     fit(run, partial(StartTask, base, clips, sentences(data), rare_words(data)))
