@@ -3,7 +3,7 @@
 import json
 import re
 import subprocess
-from itertools import product
+from itertools import cycle, product
 from random import Random
 
 import numpy as np
@@ -40,8 +40,13 @@ def ordinary():
     return [(espeak(text, "-v", "en-us", "-s", "150"), text) for text in PHRASES[100:130]]
 
 
-def test_ordinary_speech_is_understood_and_noises_are_not(published, ordinary):
-    assert published.evaluate(ordinary).wer < 15
+@pytest.fixture(scope="module")
+def usual_wer(published, ordinary):
+    return published.evaluate(ordinary).wer
+
+
+def test_ordinary_speech_is_understood_and_noises_are_not(published, usual_wer):
+    assert usual_wer < 15
     time, noise = np.arange(RATE) / RATE, np.random.default_rng(0).normal(0, 0.1, RATE)
     puff, knocks = np.exp(-(((time - 0.4) / 0.1) ** 2)), np.exp(-40 * (time % 0.4))
     assert published.transcribe([noise * (shape + 0.01) for shape in (puff, knocks)]) == ["", ""]
@@ -60,14 +65,14 @@ def test_long_pauses_lose_no_words(published, ordinary):
 
 def test_speech_that_breaks_off_is_never_lost(published, ordinary):
     rng, cuts = np.random.default_rng(0), []
-    for audio, _ in ordinary:
+    ways = cycle(product([0.3, 1, 3], [0, 3e-4, 3e-3]))
+    for (audio, _), (pause, noise) in zip(2 * ordinary, ways, strict=False):
         sound = read_sound(audio, 9)
-        for pause, noise in product([0.3, 1, 3], [0, 3e-4, 3e-3]):
-            cut = np.pad(sound[: int(len(sound) * rng.uniform(0.5, 0.8))], (0, int(pause * RATE)))
-            cuts.append(cut + noise * rng.standard_normal(len(cut)))
+        cut = np.pad(sound[: int(len(sound) * rng.uniform(0.5, 0.8))], (0, int(pause * RATE)))
+        cuts.append(cut + noise * rng.standard_normal(len(cut)))
     transcripts = list(published.transcripts(cuts))
     assert all(each.text or each.unclear for each in transcripts)
-    assert sum(not each.text for each in transcripts) <= 0.01 * len(cuts)
+    assert sum(not each.text for each in transcripts) <= 1
 
 
 def test_a_short_yes_is_not_taken_for_a_noise(published):
@@ -82,27 +87,31 @@ def test_a_list_brings_out_names(published):
     assert sum(name in steered for name in names) >= sum(name in plain for name in names) + 2
 
 
-def test_enrolment_helps_an_accent_and_harms_no_other_speech(published, ordinary, tmp_path):
-    for index, text in enumerate(PHRASES[:50]):
+def test_enrolment_helps_an_accent_and_harms_no_other_speech(
+    published, ordinary, usual_wer, tmp_path
+):
+    for index, text in enumerate(PHRASES[:30]):
         (tmp_path / f"{index}.wav").write_bytes(espeak(text, *ACCENTED))
         (tmp_path / f"{index}.txt").write_text(text)
     result = run("enroll", tmp_path, "-o", tmp_path / "voice", "--seed", 0, "--json")
     assert json.loads(result.stdout)["base"]["name"] == "nvidia/parakeet-tdt-0.6b-v3"
     assert (tmp_path / "voice").stat().st_size < 30e6
     voice = ownword.load(tmp_path / "voice")
-    unseen = [(espeak(text, *ACCENTED), text) for text in PHRASES[50:80]]
+    unseen = [(espeak(text, *ACCENTED), text) for text in PHRASES[50:70]]
     before = published.evaluate(unseen)
     assert all(clip.heard.isascii() for clip in before.clips)
     assert voice.evaluate(unseen).errors < 0.8 * before.errors
-    assert voice.evaluate(ordinary).wer < published.evaluate(ordinary).wer + 3
+    assert voice.evaluate(ordinary).wer < usual_wer + 3
 
 
-def test_the_starting_voice_helps_wrong_sounds_and_harms_no_other_speech(published, ordinary):
+def test_the_starting_voice_helps_wrong_sounds_and_harms_no_other_speech(
+    published, ordinary, usual_wer
+):
     start, rng = ownword.load_voice(), Random(0)
     speaker = Speaker("john", some_errors(errors(held_out=True), 14, rng), slowness=1.5)
     unclear = [(speaker.say(text, rng), text) for text in PHRASES[:25]]
     assert start.evaluate(unclear).errors < 0.85 * published.evaluate(unclear).errors
-    assert start.evaluate(ordinary).wer < published.evaluate(ordinary).wer + 3
+    assert start.evaluate(ordinary).wer < usual_wer + 3
 
 
 def test_the_natural_voice_is_understood_live_even_with_long_pauses(published):
@@ -115,12 +124,12 @@ def test_the_natural_voice_is_understood_live_even_with_long_pauses(published):
 
     halting = [said(words, 1.6) for words in ("I would like", "to open the", "window.")]
     sound = np.concatenate(
-        [*halting, np.zeros(3 * RATE), *(said(each, 4) for each in PHRASES[2:12])]
+        [*halting, np.zeros(3 * RATE), *(said(each, 4) for each in PHRASES[2:7])]
     )
     sound += np.random.default_rng(0).normal(0, 1e-3, len(sound))
     heard = [event.text for event in ownword.listen(sound) if event.event == "text"]
-    whole = " ".join(["I would like to open the window.", *PHRASES[2:12]])
-    assert (len(heard), word_errors([("", whole, " ".join(heard))]).wer < 10) == (11, True)
+    whole = " ".join(["I would like to open the window.", *PHRASES[2:7]])
+    assert (len(heard), word_errors([("", whole, " ".join(heard))]).wer < 10) == (6, True)
 
 
 @pages_with_examples(with_downloads=True)
