@@ -79,7 +79,7 @@ def situations(args):
         "a kitchen": (fluent, 0.3, lambda n: 0.01 * np.resize(kitchen, n) / kitchen.std()),
         "1 to 2 s between words": (halting, 0.3, lambda n: 1e-3 * _filtered(n, 1, 270)),
     }
-    voice = ownword.load_voice()
+    voice = ownword.load_voice(start=True)
     for name, (sounds, level, noise) in rooms.items():
         parts = [np.pad(level * sound, (0, 5 * RATE)) for sound in sounds]
         stream = np.concatenate([np.zeros(2 * RATE), *parts])
@@ -100,7 +100,7 @@ def situations(args):
 def promptness(args):
     """Twelve sentences arrive in real time, 40 ms at once. Each one's repeat is made too."""
     synthesiser, rows = ownword.load_synthesiser(), []
-    voice, words = ownword.load_voice(), ownword.load(swearing=True)
+    voice, words = ownword.load_voice(start=True), ownword.load(swearing=True)
     synthesiser.prepare()
     for text in _sentences(args)[:12]:
         speech = np.pad(0.3 * _said(text), RATE // 2)
@@ -127,7 +127,7 @@ def promptness(args):
 
 def doubts(args):
     """With the starting voice and the English model, as Listen has at first."""
-    voice = ownword.load_voice()
+    voice = ownword.load_voice(start=True)
     words = voice.biasing(ownword.load(swearing=True))
     sets = {
         name: find_clips(args.data / name, split="test") for name in ("kathleen", "speechocean762")
@@ -161,7 +161,7 @@ def doubts(args):
 
 def speaking(args):
     """Each voice says 100 everyday sentences, and the recogniser as published hears them."""
-    texts, published = _sentences(args)[:100], ownword.load_voice(published=True)
+    texts, published = _sentences(args)[:100], ownword.load_voice()
     for name in VOICES:
         synthesiser, firsts, clips = ownword.load_synthesiser(name), [], []
         synthesiser.prepare()

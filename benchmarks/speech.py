@@ -39,7 +39,7 @@ def digits(args):
     yield {
         "speaker": "pooled",
         **_rates(totals),
-        "kathleen": _harm(args, ownword.load_voice(published=True)),
+        "kathleen": _harm(args, ownword.load_voice()),
     }
 
 
@@ -72,7 +72,7 @@ def unpractised(args):
 
 def starting(args):
     """The starting voice alone, on speakers that it never met."""
-    voice = ownword.load_voice()
+    voice = ownword.load_voice(start=True)
     for name in ("speechocean762", "kathleen", "fsdd"):
         test = {"recordings": args.data / name, "split": "test"}
         yield {
@@ -130,7 +130,7 @@ def corrections(args):
 @cache
 def _unenrolled(clips):
     """The errors of the base, and of the starting voice."""
-    return [ownword.load_voice(published=each).evaluate(clips).errors for each in (True, False)]
+    return [ownword.load_voice(start=each).evaluate(clips).errors for each in (False, True)]
 
 
 def _two_steps(args, label, people):
@@ -185,7 +185,7 @@ def names(args):
     ]
     writing = (args.data / "writers/chat_a.txt").read_text().splitlines()[:2500]
     model = ownword.personalize(text=[f"I like {name}." for name in listed] + writing, seed=0)
-    voice, ordinary = ownword.load_voice(), args.data / "kathleen"
+    voice, ordinary = ownword.load_voice(start=True), args.data / "kathleen"
     clips = [clip.audio for clip in find_clips(ordinary, split="test")]
     choices = {"none": None, "list": listed, "English": ownword.load(), "personal model": model}
     for name, words in choices.items():
@@ -206,7 +206,7 @@ def names(args):
 def transcribe(args):
     from baselines.parakeet import Parakeet
 
-    theirs, ours = Parakeet(), ownword.load_voice(published=True)
+    theirs, ours = Parakeet(), ownword.load_voice()
     short = _three_seconds(args)
     ours.transcribe(short)
     for name in ("kathleen", "speechocean762", "fsdd"):
@@ -230,7 +230,7 @@ def transcribe(args):
     yield _speeds(
         "the same, from cold",
         cold,
-        min(command("transcribe", short, "--published")[0] for _ in "12"),
+        min(command("transcribe", short)[0] for _ in "12"),
     )
 
 

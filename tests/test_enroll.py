@@ -267,10 +267,10 @@ def test_corrections_are_added_to_a_voice(voice_path, monkeypatch):
 
 
 def test_the_starting_voice_is_for_the_published_recogniser_alone(parakeet):
-    start = ownword.load_voice()
+    start = ownword.load_voice(start=True)
     assert (start.base.identity, start.adapters["up"].shape) == (PUBLISHED, (24, 32, 1024))
-    assert not ownword.load_voice(published=True).adapters
-    assert not ownword.load_voice(recogniser=parakeet).adapters
+    assert not ownword.load_voice().adapters
+    assert not ownword.load_voice(recogniser=parakeet, start=True).adapters
 
 
 def test_the_benchmarks_errors_are_none_of_the_recipes():

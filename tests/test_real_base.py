@@ -30,7 +30,7 @@ def espeak(text, *options):
 
 @pytest.fixture(scope="module")
 def published():
-    voice = ownword.load_voice(published=True)
+    voice = ownword.load_voice()
     voice.base.prepare()
     return voice
 
@@ -78,6 +78,7 @@ def test_speech_that_breaks_off_is_never_lost(published, ordinary):
 def test_a_short_yes_is_not_taken_for_a_noise(published):
     spoken = [espeak("yes", "-v", voice) for voice in ("en-us", "en-gb", "en-us+f3", "en-gb+m3")]
     assert all(published.transcribe(spoken))
+    assert all(ownword.load_voice(start=True).transcribe(spoken))
 
 
 def test_a_list_brings_out_names(published):
@@ -107,7 +108,7 @@ def test_enrolment_helps_an_accent_and_harms_no_other_speech(
 def test_the_starting_voice_helps_wrong_sounds_and_harms_no_other_speech(
     published, ordinary, usual_wer
 ):
-    start, rng = ownword.load_voice(), Random(0)
+    start, rng = ownword.load_voice(start=True), Random(0)
     speaker = Speaker("john", some_errors(errors(held_out=True), 14, rng), slowness=1.5)
     unclear = [(speaker.say(text, rng), text) for text in PHRASES[:25]]
     assert start.evaluate(unclear).errors < 0.85 * published.evaluate(unclear).errors

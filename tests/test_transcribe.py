@@ -216,6 +216,9 @@ def test_a_listed_phrase_earns_its_bonus_only_if_it_is_finished():
 def test_a_list_respells_rare_words_alone():
     biasing = Biasing(["Will", "Scratch McKay"], lambda word: 12 if word.lower() == "will" else 30)
     assert biasing.spelt("I will scratch mckay") == "I will scratch McKay"
+    assert (
+        Biasing(["edaravone"], lambda _: 30).spelt("EdaraVone, Edaravone") == "edaravone, Edaravone"
+    )
 
 
 def test_a_damaged_end_or_a_join_loses_nothing_else(tmp_path, caplog):
@@ -283,6 +286,7 @@ def test_a_language_model_steers_towards_its_own_words(english, base, parakeet, 
     assert own.bonus(" Time for my riluzole.\n") > plain.bonus(" Time for my riluzole.\n") + 10
     assert plain.fluency(" A glass of water\n") > plain.fluency(" A glass of waiter\n")
     assert plain.fluency(" A glass of wa") > plain.fluency(" A glass of zx")
+    assert plain.fluency(" Eight.\n") > plain.fluency(" A.\n")
     asked = plain.following("Would you like tea or cocoa?")
     assert asked.fluency(" Cocoa please\n") > plain.fluency(" Cocoa please\n") + 1
     clip = save_wav(tmp_path / "a.wav", whistled(TEXT))

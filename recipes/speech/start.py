@@ -131,7 +131,8 @@ class StartTask(AdapterTask):
         draw, is_ordinary = Random(rng.random()), rng.random() < ORDINARY
         text, severity = draw.choice(self.texts), 0 if is_ordinary else rng.uniform(0.2, 1)
         if rng.random() < ONE_WORD:  # with no context, wrong sounds would leave nothing to go by
-            text, severity = in_style(draw.choice(words_of(text)), ""), severity / 3
+            # The longest, or the voice would learn to hear a lone "to" or "a", which nobody says.
+            text, severity = in_style(max(words_of(text), key=len), ""), severity / 3
         if rng.random() < RARE_WORD:  # nor is there anything to go by for these
             word = draw.choice(list(WORD.finditer(text))[-3:])
             text = in_style(text[: word.start()] + draw.choice(self.rare) + text[word.end() :], "")
@@ -172,6 +173,6 @@ if __name__ == "__main__":
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     run = Run(Options, work / "start.ownword", seed=1, on_progress=show, **options)
     clips = usable_utterances(find_clips(data / "speech/speechocean762_group"))
-    base = ownword.load_voice(earlier, published=not earlier)
+    base = ownword.load_voice(earlier)
     base.base.prepare()
     fit(run, partial(StartTask, base, clips, sentences(data), rare_words(data)))

@@ -235,20 +235,18 @@ def enroll(
     *,
     base: PathLike | Voice | None = None,
     recogniser: PathLike | None = None,
-    published: bool = False,
+    start: bool = True,
     quick: bool = False,
     **options: Any,
 ) -> Voice:
-    """Adapt the starting voice, the voice `base` or the `published` recogniser to some recordings.
+    """Adapt the voice `base` to some recordings. Without one, adapt the starting voice, if `start`.
 
     `quick` adds a few corrected clips to a voice in seconds. See `RowOptions`.
     """
     require_extra("voice", "torch", "av", "jiwer", "whisper_normalizer")
     run = Run(Options, output, [base], RowOptions, **options)
-    start = (
-        base
-        if isinstance(base, Voice)
-        else load_voice(base, recogniser=recogniser, published=published)
+    voice = (
+        base if isinstance(base, Voice) else load_voice(base, recogniser=recogniser, start=start)
     )
     clips = find_clips(recordings, dated=True, **run.reading)
     run.protect(file for clip in clips for file in (clip.audio, clip.text_file))
@@ -260,8 +258,8 @@ def enroll(
     )
     utterances = usable_utterances(clips, fewest=1) if quick else usable_utterances(clips)
     preparing = time.monotonic()
-    start.base.prepare()
+    voice.base.prepare()
     run.started += time.monotonic() - preparing  # or a slow download would leave no time to learn
     from ownword.voice.train import train
 
-    return train(run, start, utterances, quick=quick)
+    return train(run, voice, utterances, quick=quick)

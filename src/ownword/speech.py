@@ -108,7 +108,7 @@ def listen(
     require_extra("voice", "av")
     pause = None if pause is None else checked_pause(pause)  # before anything slow
     blocks, is_live = _blocks_of(source, rate, bool(repeat))
-    voice, words = voice or load_voice(), _english() if words is None else words
+    voice, words = voice or load_voice(start=True), _english() if words is None else words
     model = words if isinstance(words, LanguageModel) else _english()
     biasing = voice.biasing(words).following(after)
     transcriber = LiveTranscriber(voice, biasing, model.end_chance, pause)

@@ -1,6 +1,6 @@
 """The commands' arguments. One that is not given is left out, so defaults live in the API."""
 
-from argparse import SUPPRESS, ArgumentParser
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn, get_args
@@ -224,7 +224,7 @@ def _transcribing(parser: _Parser) -> None:
 
 
 def _voice(parser: _Parser) -> None:
-    about = "a voice from enroll (default: the starting voice)"
+    about = "a voice from enroll"
     parser.add_argument("-m", "--model", type=Path, default=None, metavar="VOICE", help=about)
 
 
@@ -270,7 +270,8 @@ def _banking(parser: _Parser) -> None:
 
 
 def _base(parser: _Parser) -> None:
-    parser.flag("--published", "use the recogniser as published, without the starting voice")
+    about = "with no other voice, use the starting voice (default: only for listen and enroll)"
+    parser.add_argument("--start", action=BooleanOptionalAction, help=about)
     _recogniser(parser)
 
 

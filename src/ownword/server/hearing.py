@@ -28,6 +28,7 @@ class Talker:
     words: Path | None = None
     profile: str | None = None
     revision: str = ""  # of that profile
+    start: bool = False  # whether the starting voice stands in for a voice that is None
 
 
 @dataclass(frozen=True)
@@ -47,13 +48,16 @@ class Hearer:
     def transcribe(self, talker: Talker, audio: bytes | None, is_steered: bool) -> Transcript:
         """With no audio, it only gets ready."""
         biasing = self._biasing(talker) if is_steered else None
-        return self._voice(talker.voice).transcript(
+        return self._voice(talker.voice, talker.start).transcript(
             np.zeros(0) if audio is None else audio, biasing
         )
 
     def start(self, talker: Talker, rate: int, after: str) -> str:
         """The new stream's name."""
-        voice, model = self._voice(talker.voice), self._model(talker.words, talker.profile)
+        voice, model = (
+            self._voice(talker.voice, talker.start),
+            self._model(talker.words, talker.profile),
+        )
         biasing = self._biasing(talker).following(after)
         transcriber = LiveTranscriber(voice, biasing, model.end_chance)
         self._streams[name := secrets.token_hex(8)] = _Stream(
@@ -87,11 +91,13 @@ class Hearer:
             stream.repeater.forget()
         return events
 
-    def _open_voice(self, path: Path | None) -> Voice:
-        return load_voice(path, recogniser=self._recogniser)
+    def _open_voice(self, path: Path | None, start: bool) -> Voice:
+        return load_voice(path, recogniser=self._recogniser, start=start)
 
     def _open_model(self, path: Path | None, profile: str | None) -> LanguageModel:
         return load_language(path, "int8", profile, swearing=True)
 
     def _make_biasing(self, talker: Talker) -> Biasing:
-        return self._voice(talker.voice).biasing(self._model(talker.words, talker.profile))
+        return self._voice(talker.voice, talker.start).biasing(
+            self._model(talker.words, talker.profile)
+        )

@@ -41,7 +41,7 @@ def learn_voice(
 def learn_corrections(
     clips: list[Clip], voice: Path | None, recogniser: Path | None, output: Path, tell: Tell
 ) -> None:
-    start = ownword.load_voice(voice, recogniser=recogniser)
+    start = ownword.load_voice(voice, recogniser=recogniser, start=True)
     corrected = ownword.enroll(clips, base=start, quick=True, on_progress=tell)
     require(corrected is not start, "the corrections were not learnt", "press Train, on Teach")
     corrected.save(output)

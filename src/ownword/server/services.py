@@ -64,7 +64,9 @@ class Services:
         person = self.person
         words = person.models.current("words") if self.writes_english else None
         words = None if self.typist.problem else words
-        return Talker(self.own_voice, words, person.name, str(person.profile.revision()))
+        return Talker(
+            self.own_voice, words, person.name, str(person.profile.revision()), start=True
+        )
 
     @property
     def models(self) -> list[Entry]:

@@ -1,5 +1,6 @@
 """Contextual biasing, by shallow fusion: steering transcription towards a person's words."""
 
+import math
 import re
 from collections.abc import Callable, Iterable
 from copy import copy
@@ -16,6 +17,7 @@ _SHARE, _USUAL_SURPRISE, _LEAST_WORTH, _MOST_WORTH = 0.5, 15.0, 1.0, 16.0  # nat
 _RARE = 24.0  # nats of surprise
 _MOST_WORDS = 5000
 _TRUST, _FOR_A_WORD = 0.3, 2.3  # in a language model; and nats, so that fewer words are no better
+_BROKEN_OFF = 1e-3  # the chance that speech ends where no sentence would
 _REMEMBERED = 16_384
 _PLAIN_WORD = re.compile(r"[a-z0-9]+(?:(?:'|(?<=\d)[.,:/](?=\d))[a-z0-9]+)*")  # WORD, quicker
 
@@ -25,6 +27,7 @@ _Words = tuple[str, ...]  # folded
 @runtime_checkable
 class WordModel(Protocol):
     def own_words(self) -> list[str]: ...
+    def end_chance(self, text: str) -> float: ...
     def word_logprob(
         self, before: str, letters: str, *, is_whole: bool, after: str | None = None
     ) -> float: ...
@@ -47,7 +50,7 @@ class Biasing:
         )
         self._model = words if isinstance(words, WordModel) else None
         self._by_list, self._by_model = _by_list(phrases, surprisal), _by_model(self._model, None)
-        keys = {_key(word) for phrase in phrases for word in phrase}
+        self._listed = keys = {_key(word): word for phrase in phrases for word in phrase}
         self._beginnings = {key[:end] for key in keys for end in range(1, len(key) + 1)}
         # "Will" and "US" are not forced on common words, nor is a phrase's opening capital.
         self._spellings = {
@@ -69,15 +72,23 @@ class Biasing:
         return self._by_list(*_parsed(text), text.endswith("\n")) if self._beginnings else 0.0
 
     def fluency(self, text: str, settled: int = 0) -> float:
-        return self._by_model(*_parsed(text), settled)
+        """Its end counts too, or a lone "two" would be taken for the "To" that opens a sentence."""
+        words, is_whole = _parsed(text)
+        nats = self._by_model(words, is_whole, settled)
+        if self._model and text.endswith("\n"):
+            nats += _TRUST * math.log(self._model.end_chance(" ".join(words)) + _BROKEN_OFF)
+        return nats
 
     def wants(self, text: str) -> bool:
-        word = text.rpartition(" ")[2]  # a capital within it is left to `spelt`
-        return word[:1].lower() + word[1:] in self._beginnings
+        return text.rpartition(" ")[2].lower() in self._beginnings
 
     def spelt(self, text: str) -> str:
         """With the capitals and accents that were given."""
-        return WORD.sub(lambda word: self._spellings.get(_key(word[0]), word[0]), text)
+        return WORD.sub(lambda word: self._as_listed(word[0]), text)
+
+    def _as_listed(self, heard: str) -> str:
+        is_patchy = re.search("[a-z][A-Z]", heard)  # as when it was built from pieces of names
+        return (self._listed if is_patchy else self._spellings).get(_key(heard), heard)
 
 
 def _parsed(text: str) -> tuple[_Words, bool]:

@@ -16,7 +16,7 @@ import numpy as np
 from ownword.audio.files import Audio, name_of, stream_sound
 from ownword.audio.recordings import Recordings, find_clips
 from ownword.audio.vad import Speech, pieces_of
-from ownword.errors import OwnwordError, Template, require, require_extra
+from ownword.errors import OwnwordError, require_extra
 from ownword.model import Model
 from ownword.modelfile import Arrays, ModelFile
 from ownword.pretrained.cache import Identity
@@ -185,15 +185,14 @@ class Voice(Model):
 
 
 def load_voice(
-    path: PathLike | None = None, *, recogniser: PathLike | None = None, published: bool = False
+    path: PathLike | None = None, *, recogniser: PathLike | None = None, start: bool = False
 ) -> Voice:
-    """Open a voice file, or else the starting voice; with `published`, the base with no voice.
+    """Open a voice file. Without one, the unadapted base, or with `start` the starting voice.
 
     `recogniser` is a folder with the base. Only the published one has a starting voice.
     """
-    require(not (path and published), Template("{published=True} goes with no voice file"))
     if path is not None:
         return Voice.from_file(ModelFile.read(Path(path), Voice.kind), recogniser)
     base = BaseRecogniser.find(recogniser)
-    has_start = base.identity == PUBLISHED and not published
+    has_start = start and base.identity == PUBLISHED
     return Voice(base, ModelFile.read(START, Voice.kind).weights if has_start else {})

@@ -69,12 +69,12 @@ def _evaluate_speech(
     profile: str | None,
     words: Path | None = None,
     recogniser: Path | None = None,
-    published: bool = False,
+    start: bool = False,
     **rows: Any,
 ) -> _Result:
     require(len(files) == 1, "give one folder of recordings")
     require(precision == "int8", "a voice runs only in int8", "leave out --precision")
-    voice = ownword.load_voice(model, recogniser=recogniser, published=published)
+    voice = ownword.load_voice(model, recogniser=recogniser, start=start)
     result = voice.evaluate(files[0], words=load_words(words, profile), **rows)
     return asdict(result), word_error_report(result)
 
@@ -142,7 +142,7 @@ _EVALUATORS: dict[str, tuple[Callable[..., _Result], set[str]]] = {
     LanguageModel.kind: (_evaluate_text, _TEXT_OPTIONS),
     Voice.kind: (
         _evaluate_speech,
-        {"words", "profile", "recogniser", "published", *RowOptions.__annotations__},
+        {"words", "profile", "recogniser", "start", *RowOptions.__annotations__},
     ),
     Classifier.kind: (_evaluate_labels, {"threshold", *ExampleOptions.__annotations__}),
     Responder.kind: (_evaluate_replies, {"greedy", "beam", *PairOptions.__annotations__}),

@@ -57,7 +57,7 @@ def listen(
     types: bool,
     words: Path | None = None,
     recogniser: Path | None = None,
-    published: bool = False,
+    start: bool = True,
     after: str | None = None,
     pause: float | None = None,
     rate: int | None = None,
@@ -71,11 +71,11 @@ def listen(
         from ownword.profile.person import Person  # slow to import
 
         models = Person(profile).models
-        model = model or (None if published else models.current("voice"))
+        model = model or models.current("voice")
         words = words or models.current("words")
     events = ownword.listen(
         source,
-        ownword.load_voice(model, recogniser=recogniser, published=published),
+        ownword.load_voice(model, recogniser=recogniser, start=start),
         words=load_words(words, profile),
         after=after,
         pause=pause,
