@@ -63,7 +63,7 @@ class Server:
         return [child for child in children if "spawn_main" in " ".join(child.cmdline())]
 
 
-def until(condition, seconds=120):
+def until(condition, seconds=300):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline

@@ -286,7 +286,8 @@ def test_a_language_model_steers_towards_its_own_words(english, base, parakeet, 
     assert own.bonus(" Time for my riluzole.\n") > plain.bonus(" Time for my riluzole.\n") + 10
     assert plain.fluency(" A glass of water\n") > plain.fluency(" A glass of waiter\n")
     assert plain.fluency(" A glass of wa") > plain.fluency(" A glass of zx")
-    assert plain.fluency(" Eight.\n") > plain.fluency(" A.\n")
+    assert plain.fluency(" The ") > plain.fluency(" Water ")
+    assert plain.fluency(" The.\n") < plain.fluency(" Water.\n")
     asked = plain.following("Would you like tea or cocoa?")
     assert asked.fluency(" Cocoa please\n") > plain.fluency(" Cocoa please\n") + 1
     clip = save_wav(tmp_path / "a.wav", whistled(TEXT))

@@ -31,7 +31,8 @@ from ownword.voice.prompts import hard_sounds
 from ownword.voice.task import AdapterTask
 
 _RATE, _LAST_RATE = 3.5e-4, 2e-4
-_FROM_NOTHING = 2.5  # times the usual steps are taken, where there is no voice to start from
+# Speech that is misheard more than this takes longer to learn, in proportion, up to a limit.
+_USUAL_WER, _MOST_EFFORT, _SAMPLE = 20, 2.5, 30  # percent; times the usual steps; clips
 _WITH_MINUTES = 4  # times the usual steps may be taken, when a time is given
 _WORDS_A_CHECK, _MOST_CHECKS = 40, 5  # on fewer words, the best of several checks is just luck
 _STRENGTHS = (1.0, 0.5, 0.25)
@@ -72,9 +73,7 @@ class AdaptationTask(AdapterTask):
         self.run, self.learnt, self.held_out = run, learnt, held_out
         self.before, self.origin = self._judge(start), weights_of(self.network)
         self.batches = RehearsalBatches(learnt, self.speller, self.shape.bands, run.seed)
-        self.enough_steps = round(
-            self.batches.enough_steps * (1 if start.adapters else _FROM_NOTHING)
-        )
+        self.enough_steps = round(self.batches.enough_steps * self._effort())
         steps = self.enough_steps * (_WITH_MINUTES if run.options.minutes else 1)
         self.config = TrainerConfig(
             steps=run.remember("steps", int, lambda: steps),
@@ -83,6 +82,13 @@ class AdaptationTask(AdapterTask):
             fewest_steps=4,
             span=(0, _JUDGED_AT),
         )
+
+    def _effort(self) -> float:
+        if not self.start.adapters:
+            return _MOST_EFFORT
+        sample = self.learnt[:: 1 + len(self.learnt) // _SAMPLE]
+        self.speller.restyled(sample)  # which training would have to hear anyway
+        return min(max(self.speller.errors(sample).wer / _USUAL_WER, 1), _MOST_EFFORT)
 
     def forward(self, step: int) -> Tensor:
         return self.loss_on(self.batches[step])
