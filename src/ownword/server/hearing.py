@@ -48,16 +48,11 @@ class Hearer:
     def transcribe(self, talker: Talker, audio: bytes | None, is_steered: bool) -> Transcript:
         """With no audio, it only gets ready."""
         biasing = self._biasing(talker) if is_steered else None
-        return self._voice(talker.voice, talker.start).transcript(
-            np.zeros(0) if audio is None else audio, biasing
-        )
+        return self._voice_of(talker).transcript(np.zeros(0) if audio is None else audio, biasing)
 
     def start(self, talker: Talker, rate: int, after: str) -> str:
         """The new stream's name."""
-        voice, model = (
-            self._voice(talker.voice, talker.start),
-            self._model(talker.words, talker.profile),
-        )
+        voice, model = self._voice_of(talker), self._model(talker.words, talker.profile)
         biasing = self._biasing(talker).following(after)
         transcriber = LiveTranscriber(voice, biasing, model.end_chance)
         self._streams[name := secrets.token_hex(8)] = _Stream(
@@ -91,6 +86,9 @@ class Hearer:
             stream.repeater.forget()
         return events
 
+    def _voice_of(self, talker: Talker) -> Voice:
+        return self._voice(talker.voice, talker.start)
+
     def _open_voice(self, path: Path | None, start: bool) -> Voice:
         return load_voice(path, recogniser=self._recogniser, start=start)
 
@@ -98,6 +96,4 @@ class Hearer:
         return load_language(path, "int8", profile, swearing=True)
 
     def _make_biasing(self, talker: Talker) -> Biasing:
-        return self._voice(talker.voice, talker.start).biasing(
-            self._model(talker.words, talker.profile)
-        )
+        return self._voice_of(talker).biasing(self._model(talker.words, talker.profile))

@@ -15,16 +15,20 @@ class Speller:
         self.heard: dict[Utterance, str] = {}  # by that voice
 
     def restyled(self, utterances: list[Utterance]) -> list[list[int]]:
+        self._hear(utterances)
+        return [self.tokens(in_style(each.text, self.heard[each])) for each in utterances]
+
+    def errors(self, utterances: list[Utterance]) -> WordErrors:
+        """That voice's."""
+        self._hear(utterances)
+        return word_errors((each.name, each.text, self.heard[each]) for each in utterances)
+
+    def _hear(self, utterances: list[Utterance]) -> None:
         """A clip is heard when it is first wanted, as a short run may never get to it."""
         new = [utterance for utterance in utterances if utterance not in self.heard]
         results = self._voice.transcripts(utterance.audio for utterance in new)
         for utterance, result in zip(new, results, strict=True):
             self.heard[utterance] = result.text if isinstance(result, Transcript) else ""
-        return [self.tokens(in_style(each.text, self.heard[each])) for each in utterances]
-
-    def errors(self, utterances: list[Utterance]) -> WordErrors:
-        """That voice's, on clips that have been restyled."""
-        return word_errors((each.name, each.text, self.heard[each]) for each in utterances)
 
 
 def in_style(text: str, heard: str) -> str:

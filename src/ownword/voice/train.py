@@ -87,7 +87,6 @@ class AdaptationTask(AdapterTask):
         if not self.start.adapters:
             return _MOST_EFFORT
         sample = self.learnt[:: 1 + len(self.learnt) // _SAMPLE]
-        self.speller.restyled(sample)  # which training would have to hear anyway
         return min(max(self.speller.errors(sample).wer / _USUAL_WER, 1), _MOST_EFFORT)
 
     def forward(self, step: int) -> Tensor:
