@@ -3,7 +3,7 @@
 import json
 import re
 import subprocess
-from itertools import cycle, product
+from itertools import product
 from random import Random
 
 import numpy as np
@@ -65,14 +65,14 @@ def test_long_pauses_lose_no_words(published, ordinary):
 
 def test_speech_that_breaks_off_is_never_lost(published, ordinary):
     rng, cuts = np.random.default_rng(0), []
-    ways = cycle(product([0.3, 1, 3], [0, 3e-4, 3e-3]))
-    for (audio, _), (pause, noise) in zip(2 * ordinary, ways, strict=False):
+    for audio, _ in ordinary:
         sound = read_sound(audio, 9)
-        cut = np.pad(sound[: int(len(sound) * rng.uniform(0.5, 0.8))], (0, int(pause * RATE)))
-        cuts.append(cut + noise * rng.standard_normal(len(cut)))
+        for pause, noise in product([0.3, 1, 3], [0, 3e-4, 3e-3]):
+            cut = np.pad(sound[: int(len(sound) * rng.uniform(0.5, 0.8))], (0, int(pause * RATE)))
+            cuts.append(cut + noise * rng.standard_normal(len(cut)))
     transcripts = list(published.transcripts(cuts))
     assert all(each.text or each.unclear for each in transcripts)
-    assert sum(not each.text for each in transcripts) <= 1
+    assert sum(not each.text for each in transcripts) <= 0.01 * len(cuts)
 
 
 def test_a_short_yes_is_not_taken_for_a_noise(published):
