@@ -60,10 +60,10 @@ def detectors(args):
 def situations(args):
     """Twelve everyday sentences, five seconds apart, as one stream."""
     texts = _sentences(args)[:12]
-    fluent = [_said(text) for text in texts]
+    fluent = [said(text) for text in texts]
     halting = [
         np.concatenate(
-            [np.pad(_said(word), (0, int(_rng.uniform(1, 2) * RATE))) for word in text.split()]
+            [np.pad(said(word), (0, int(_rng.uniform(1, 2) * RATE))) for word in text.split()]
         )
         for text in texts
     ]
@@ -103,13 +103,13 @@ def promptness(args):
     voice, words = ownword.load_voice(start=True), ownword.load(swearing=True)
     synthesiser.prepare()
     for text in _sentences(args)[:12]:
-        speech = np.pad(0.3 * _said(text), RATE // 2)
+        speech = np.pad(0.3 * said(text), RATE // 2)
         (loud,) = np.nonzero(np.abs(speech) > 0.003)
         sound = np.pad(speech, (RATE, 3 * RATE)) + 1e-3 * _rng.standard_normal(
             len(speech) + 4 * RATE
         )
         began, first = [], None
-        for event in ownword.listen(_in_real_time(sound, began), voice, words=words):
+        for event in ownword.listen(in_real_time(sound, began), voice, words=words):
             first = first or time.perf_counter() - began[0] - 1 - loud[0] / RATE
             if event.event == "text":
                 pause_ends = began[0] + 1 + loud[-1] / RATE + USUAL_PAUSE
@@ -185,12 +185,12 @@ def _sentences(args):
     return [line for line in dict.fromkeys(lines) if len(line.split()) >= 4]
 
 
-def _said(text):
+def said(text):
     synthesiser = ownword.load_synthesiser("john")
     return resampled(synthesiser.synthesise(text), synthesiser.rate)
 
 
-def _in_real_time(sound, began):
+def in_real_time(sound, began):
     """Like a microphone, it gives at once all that has come while nobody was reading."""
     began.append(time.perf_counter())
     given = 0

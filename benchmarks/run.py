@@ -13,6 +13,7 @@ import tempfile
 from pathlib import Path
 
 import agreement
+import assistant
 import conversation
 import inference
 import interfaces
@@ -56,6 +57,12 @@ BENCHMARKS = {
     "intents": sequences.intents,
     "commands": sequences.commands,
     "rejection": sequences.rejection,
+    "slots": assistant.slots,
+    "orders": assistant.orders,
+    "wake": assistant.wake,
+    "typed-wake": assistant.typed_wake,
+    "waiting": assistant.waiting,
+    "replies": assistant.replies,
     "translate": sequences.translate,
     "embed": sequences.embed,
     "page": server.page,

@@ -34,6 +34,11 @@ FOLDER = os.path.dirname(__file__)
 class PortAudioError(Exception):
     pass
 
+def _terminate():
+    pass
+
+_initialize = _terminate
+
 def query_devices(kind):
     return {"default_samplerate": 16000}
 

@@ -45,7 +45,7 @@ def ordinary_whistles():
     """English means nothing to the tiny base, so it rehearses its own language."""
     with pytest.MonkeyPatch.context() as patch:
         ordinary = [(sound, written(text)) for sound, text in spoken(40, shift=1, seed=500)]
-        patch.setattr("ownword.voice.batches._ordinary_speech", lambda: ordinary)
+        patch.setattr("ownword.voice.batches.ordinary_speech", lambda: ordinary)
         patch.setattr("ownword.voice.train._RATE", 4e-3)  # the tiny base is slow to move
         yield
 

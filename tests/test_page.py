@@ -13,12 +13,13 @@ from serving import Server, fake_voice, has_ended, until, without
 from speaking import as_if_fetched
 from speech import hummed, save_wav, texts, whistled
 
+from ownword.audio.encoding import encoded
 from ownword.audio.files import read_sound
 from ownword.profile.notes import Notes
 from ownword.profile.person import Person
 
 MARKUP = "<img src=x onerror=alert(1)> 😀"
-TABS = ["Write", "Listen", "Teach", "My data", "Settings"]
+TABS = ["Write", "Listen", "Teach", "Assistant", "My data", "Settings"]
 
 
 @pytest.fixture
@@ -464,6 +465,48 @@ def test_teach(server, visit, tmp_path):
     button(page, "Use the previous model of your words").click()
     expect(button(page, "Use the newer model of your words")).to_be_visible()
     assert server.suggest("The badgers ") == before
+
+
+def test_the_assistant_learns_a_wake_word_and_shows_what_it_understood(
+    tmp_path, parakeet, visit, said
+):
+    (sentences := tmp_path / "a.yaml").write_text(
+        "intents: {Paint: {data: [{sentences: ['{colour}']}], reply: 'Painted <b>{colour}</b>.'}}\n"
+        "lists: {colour: {values: [blue]}}"
+    )
+    with Server(
+        "--recogniser", parakeet, "--sentences", sentences, env=fake_voice(tmp_path)
+    ) as server:
+        page = visit(server)
+        open_tab(page, "Assistant")
+        page.get_by_label("The phrase, or a name for the sound").fill("red")
+        expect(button(page, "Learn the wake word")).to_be_disabled()
+        (
+            button(page, "Record a take").click(),
+            page.wait_for_timeout(2000),
+            button(page, "Stop").click(),
+        )
+        expect(page.locator("#wake-takes")).to_contain_text("1 take so far")
+        server.ask(f"wake/{server.state()['wake'][0]['id']}/delete"), server.ask("erase-deleted")
+        for seed in range(3):
+            server.ask("wake", encoded(whistled("red", seed=seed), 16_000), text="red")
+        button(page, "Learn the wake word").click()
+        expect(page.locator("#status")).to_have_text("Learnt your wake word.", timeout=300_000)
+
+        button(page, "Switch on").click()  # the microphone says "red blue", over and over
+        expect(page.locator("#exchanges li").last).to_contain_text(
+            "“Blue.”Understood: Paint, colour = blue. Said: “Painted <b>blue</b>.”", timeout=300_000
+        )
+        assert until(said)[0] == "Painted <b>blue</b>."
+        button(page, "Stop listening").click()
+
+        exported = zipfile.ZipFile(io.BytesIO(server.page.get("/page/export").content)).namelist()
+        assert (
+            sum(name.startswith("wake/") for name in exported),
+            "models/wake.ownword" in exported,
+        ) == (6, True)
+        server.ask(f"wake/{server.state()['wake'][0]['id']}/delete"), server.ask("erase-deleted")
+        assert not list(Person("default").models.folder.glob("wake-*"))
 
 
 def test_my_data(server, visit, tmp_path):

@@ -4,9 +4,20 @@ import time
 
 STARTED = time.monotonic()  # before the slow imports, for commands that keep to a time limit
 
-from ownword.api import enroll, load, personalize, train, train_classifier, train_responder
+from ownword.api import (
+    enroll,
+    load,
+    personalize,
+    train,
+    train_classifier,
+    train_responder,
+    train_wake,
+)
+from ownword.assistant.events import AssistantEvent
+from ownword.assisting import assist, load_assistant
 from ownword.classifier.evaluation import Accuracy, Classification
 from ownword.classifier.model import Classifier
+from ownword.classifier.slots.markup import Slot
 from ownword.errors import OwnwordError
 from ownword.language.evaluation import Evaluation, PersonalReport, TrainingReport
 from ownword.language.model import LanguageModel
@@ -22,10 +33,12 @@ from ownword.training.report import ExampleReport, Progress
 from ownword.voice.evaluation import EnrolmentReport, WordErrors
 from ownword.voice.model import Transcript, Voice, load_voice
 from ownword.voice.streaming import Event
+from ownword.wake.model import WakeErrors, WakeWord
 
-__version__ = "0.7.0"
+__version__ = "0.8.0"
 __all__ = [
     "Accuracy",
+    "AssistantEvent",
     "Classification",
     "Classifier",
     "EnrolmentReport",
@@ -42,15 +55,20 @@ __all__ = [
     "Responder",
     "ScanCost",
     "Session",
+    "Slot",
     "Suggestion",
     "TrainingReport",
     "Transcript",
     "Voice",
+    "WakeErrors",
+    "WakeWord",
     "WordErrors",
+    "assist",
     "bank",
     "enroll",
     "listen",
     "load",
+    "load_assistant",
     "load_synthesiser",
     "load_voice",
     "personalize",
@@ -58,4 +76,5 @@ __all__ = [
     "train",
     "train_classifier",
     "train_responder",
+    "train_wake",
 ]

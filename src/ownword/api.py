@@ -5,7 +5,6 @@ PyTorch. So every mistake is refused at once. Each takes the arguments of `Run`,
 `force`, `on_progress` and `started`, and the fields of its options class.
 """
 
-import time
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +14,7 @@ from ownword.audio.recordings import Recordings, find_clips
 from ownword.classifier.config import ClassifierOptions
 from ownword.classifier.examples import ExampleOptions, Labelled, read_examples
 from ownword.classifier.model import Classifier
+from ownword.classifier.slots.grammar import Grammar, grammar_in
 from ownword.errors import Template, require, require_extra
 from ownword.language.config import TrainOptions
 from ownword.language.data import read_corpus
@@ -27,17 +27,20 @@ from ownword.responder.config import ResponderOptions
 from ownword.responder.data import PairOptions, Pairs, read_pairs
 from ownword.responder.model import Responder
 from ownword.runtime.session import Precision
-from ownword.text.files import Files, PathLike, as_paths, lines_of, read_text
-from ownword.text.table import RowOptions
+from ownword.text.files import Files, PathLike, as_paths, lines_of, one_line, read_text
+from ownword.text.table import RowOptions, refuse_table_options
 from ownword.training.launch import launch
 from ownword.training.options import Options
 from ownword.training.run import Run
+from ownword.voice.base import BaseRecogniser
 from ownword.voice.biasing import Words
 from ownword.voice.data import MOST_CORRECTIONS, usable_utterances
 from ownword.voice.model import Voice, load_voice
+from ownword.wake.config import WakeOptions
+from ownword.wake.model import WakeWord
 
-AnyModel = LanguageModel | Classifier | Responder | Voice
-KINDS = (LanguageModel.kind, Classifier.kind, Responder.kind, Voice.kind)
+AnyModel = LanguageModel | Classifier | Responder | Voice | WakeWord
+KINDS = (LanguageModel.kind, Classifier.kind, Responder.kind, Voice.kind, WakeWord.kind)
 
 
 @overload
@@ -97,6 +100,8 @@ def load_kind(path: PathLike | None, precision: Precision, *kinds: str) -> Any:
     file = ModelFile.read(ENGLISH if path is None else Path(path), *kinds)
     if file.kind == Classifier.kind:
         return Classifier.from_file(file)
+    if file.kind == WakeWord.kind:
+        return WakeWord.from_file(file)
     if file.kind == Responder.kind:
         return Responder.from_file(file, precision)
     if file.kind == Voice.kind:
@@ -121,6 +126,10 @@ def load_language(
 
         model = replace(model, large=LargeModel.load(large_from))
     return model if profile is None else LearningModel(model, Profile(profile))
+
+
+def load_wake(path: PathLike | None) -> WakeWord | None:
+    return None if path is None else WakeWord.from_file(ModelFile.read(Path(path), WakeWord.kind))
 
 
 def load_words(path: PathLike | None, profile: str | None = None) -> Words | None:
@@ -194,24 +203,31 @@ def personalize(
 
 
 def train_classifier(
-    examples: Labelled,
+    examples: Labelled | Grammar,
     output: PathLike | None = None,
     *,
     base: PathLike | LanguageModel | None = None,
     **options: Any,
 ) -> Classifier:
-    """Learn from a table, a folder of recordings or (input, label) pairs.
+    """Learn from a table, a folder of recordings, (input, label) pairs or sentence templates.
 
     Texts start from the language model `base`; by default the English one, if they are English.
     See `ClassifierOptions` and `ExampleOptions`.
     """
     from ownword.classifier.data import dataset_of  # slow to import
+    from ownword.classifier.slots.sampling import sampled_examples
 
     run = Run(ClassifierOptions, output, [examples, base], ExampleOptions, **options)
-    found = read_examples(examples, **run.reading)
+    examples = grammar_in(examples) or examples
+    grammar = examples if isinstance(examples, Grammar) else None
+    if isinstance(examples, Grammar):
+        refuse_table_options(run.reading)
+        found = sampled_examples(examples, LanguageModel.load(), run.seed)
+    else:
+        found = read_examples(examples, **run.reading)
     run.protect(example.input for example in found if isinstance(example.input, Path))
     start = base if base is None or isinstance(base, LanguageModel) else LanguageModel.load(base)
-    data = dataset_of(found, run.options, start, LanguageModel.load)
+    data = dataset_of(found, run.options, start, LanguageModel.load, grammar)
     from ownword.classifier.train import train
 
     return train(run, data)
@@ -257,9 +273,47 @@ def enroll(
         "leave it out",
     )
     utterances = usable_utterances(clips, fewest=1) if quick else usable_utterances(clips)
-    preparing = time.monotonic()
-    voice.base.prepare()
-    run.started += time.monotonic() - preparing  # or a slow download would leave no time to learn
+    with run.untimed():
+        voice.base.prepare()
     from ownword.voice.train import train
 
     return train(run, voice, utterances, quick=quick)
+
+
+def train_wake(
+    recordings: Recordings | None = None,
+    output: PathLike | None = None,
+    *,
+    phrase: str | None = None,
+    second_look: bool = True,
+    recogniser: PathLike | None = None,
+    **options: Any,
+) -> WakeWord:
+    """Learn a wake word from 3 to 10 recordings of it, or from the typed `phrase` alone.
+
+    With `second_look`, the recogniser checks each waking, if it can make the phrase out.
+    """
+    from ownword.wake import takes  # slow to import
+
+    require_extra("voice", "torch", "av")
+    run = Run(WakeOptions, output, [], RowOptions, **options)
+    require(
+        recordings is not None or phrase is not None, Template("give recordings, or a {phrase}")
+    )
+    clips = [] if recordings is None else takes.wake_clips(recordings, phrase, **run.reading)
+    run.protect([recordings, *(file for clip in clips for file in (clip.audio, clip.text_file))])
+    phrase = (
+        next((clip.text for clip in clips if clip.text), None)
+        if phrase is None
+        else one_line(phrase)
+    )
+    if phrase is not None:
+        takes.check_phrase(phrase)
+    recorded = [] if recordings is None else takes.recorded_takes(clips)
+    base = BaseRecogniser.find(recogniser) if phrase and second_look else None
+    with run.untimed():
+        takes.fetch(base, with_voices=not recorded)
+    found = takes.takes_for(phrase or "", recorded, base, run.seed)
+    from ownword.wake.train import train
+
+    return train(run, found)

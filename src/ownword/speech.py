@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
@@ -22,7 +22,9 @@ from ownword.voice.biasing import Words
 from ownword.voice.model import Voice, load_voice
 from ownword.voice.prompts import everyday_phrases, prompts
 from ownword.voice.repeating import Repeater
-from ownword.voice.streaming import Event, LiveTranscriber, checked_pause
+from ownword.voice.streaming import Event, checked_pause
+from ownword.wake.gate import live_listener
+from ownword.wake.model import WakeWord
 
 if TYPE_CHECKING:
     from ownword.synthesis.synthesiser import Synthesiser
@@ -99,19 +101,21 @@ def listen(
     pause: float | None = None,
     rate: int | None = None,
     repeat: Synthesiser | None = None,
+    wake: WakeWord | None = None,
 ) -> Iterator[Event]:
     """Write down speech as it comes: from the microphone, a recording, "-" or blocks of samples.
 
     `words` steers it, by default as the English model does, and `after` is the conversation so far.
     `rate` is that of raw samples on standard input. With `repeat`, each phrase is said again.
+    With `wake`, only the phrase after each wake word is written down.
     """
     require_extra("voice", "av")
     pause = None if pause is None else checked_pause(pause)  # before anything slow
-    blocks, is_live = _blocks_of(source, rate, bool(repeat))
+    blocks, is_live = blocks_of(source, rate, bool(repeat))
     voice, words = voice or load_voice(start=True), _english() if words is None else words
     model = words if isinstance(words, LanguageModel) else _english()
     biasing = voice.biasing(words).following(after)
-    transcriber = LiveTranscriber(voice, biasing, model.end_chance, pause)
+    transcriber = live_listener(voice, biasing, model.end_chance, pause, wake)
     if repeat:
         repeat.prepare()
     return _events(transcriber, blocks, is_live, repeat)
@@ -121,8 +125,8 @@ def _english() -> LanguageModel:
     return load(swearing=True)
 
 
-def _blocks_of(
-    source: Audio | Iterable[Sound] | None, rate: int | None, repeats: bool
+def blocks_of(
+    source: Audio | Iterable[Sound] | None, rate: int | None, speaks: bool
 ) -> tuple[Iterable[Sound], bool]:
     """And whether they come in their own time, and may hold what the computer says."""
     is_input = isinstance(source, str | os.PathLike) and Path(source) == STANDARD_INPUT
@@ -138,30 +142,38 @@ def _blocks_of(
         return microphone(), True
     if isinstance(source, str | os.PathLike | bytes | np.ndarray):
         return stream_sound(source), False
-    return (part for block in source for part in stream_sound(np.asarray(block))), repeats
+    return (part for block in source for part in stream_sound(np.asarray(block))), speaks
+
+
+class _Listener[Heard](Protocol):
+    def feed(self, sound: Sound, own_speech: str = "") -> Iterable[Heard]: ...
+    def finish(self, *, is_cut_off: bool = False) -> Iterable[Heard]: ...
+
+
+def fed[Heard](listener: _Listener[Heard], source: Inflow | Iterable[Sound]) -> Iterator[Heard]:
+    """All that it makes of a source, to the end."""
+    with closing(source) if isinstance(source, Inflow) else nullcontext():
+        try:
+            for sound, own_speech in (
+                source if isinstance(source, Inflow) else ((b, "") for b in source)
+            ):
+                yield from listener.feed(sound, own_speech)
+        except OwnwordError:  # a microphone that is unplugged need not take the last words with it
+            yield from listener.finish(is_cut_off=True)
+            raise
+        yield from listener.finish()
 
 
 def _events(
-    transcriber: LiveTranscriber,
+    listener: _Listener[Event],
     blocks: Iterable[Sound],
     is_live: bool,
     synthesiser: Synthesiser | None,
 ) -> Iterator[Event]:
     inflow, repeater = Inflow(blocks) if is_live else None, Repeater()
-
-    def heard() -> Iterator[list[Event]]:
-        try:
-            for sound, own_speech in inflow or ((block, "") for block in blocks):
-                yield transcriber.feed(sound, own_speech)
-        except OwnwordError:  # a microphone that is unplugged need not take the last words with it
-            yield transcriber.finish(is_cut_off=True)
-            raise
-        yield transcriber.finish()
-
-    with closing(inflow) if inflow else nullcontext():
-        for events in heard():
-            for event in repeater.answered(events) if synthesiser else events:
-                yield event
-                if synthesiser and event.event == "say":
-                    with inflow.saying(event.text) if inflow else nullcontext():
-                        synthesiser.say(event.text)
+    for heard in fed(listener, inflow or blocks):
+        for event in repeater.answered([heard]) if synthesiser else [heard]:
+            yield event
+            if synthesiser and event.event == "say":
+                with inflow.saying(event.text) if inflow else nullcontext():
+                    synthesiser.say(event.text)

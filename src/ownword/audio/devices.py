@@ -11,9 +11,12 @@ from ownword.errors import OwnwordError, require_extra
 _BLOCKS_A_SECOND = 25
 
 
-def microphone() -> Iterator[Sound]:
+def microphone(*, is_replugged: bool = False) -> Iterator[Sound]:
     """Blocks from the default one, without end. It is found now, and opened for the first."""
     with _portaudio("voice", "microphone") as devices:
+        if is_replugged:  # PortAudio lists the devices only as it starts
+            devices._terminate()
+            devices._initialize()
         return _recorded(round(devices.query_devices(kind="input")["default_samplerate"]))
 
 

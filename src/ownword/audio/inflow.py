@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import groupby
 from operator import itemgetter
-from queue import Queue
+from queue import Empty, Queue
 from threading import Thread
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from ownword.audio.mel import Sound
 
 _MOST_WAITING = 2000  # blocks; a source that is quicker than life is then held back
+_PATIENCE = 0.5  # seconds
 
 
 class Inflow:
@@ -23,9 +24,16 @@ class Inflow:
         Thread(target=self._read, args=[blocks], daemon=True).start()
 
     def __iter__(self) -> Iterator[tuple[Sound, str]]:
-        """All that has come since the last time, so that slow work never falls behind."""
+        """All that has come since the last time, so that slow work never falls behind.
+
+        While nothing comes, it gives an empty block now and then, so that timers go on.
+        """
         while True:
-            items = [self._queue.get() for _ in range(max(self._queue.qsize(), 1))]
+            try:
+                count = max(self._queue.qsize(), 1)
+                items = [self._queue.get(timeout=_PATIENCE) for _ in range(count)]
+            except Empty:
+                items = [(np.empty(0, np.float32), "")]
             blocks = [item for item in items if isinstance(item, tuple)]
             for own_speech, alike in groupby(blocks, itemgetter(1)):
                 yield np.concatenate([sound for sound, _ in alike]), own_speech

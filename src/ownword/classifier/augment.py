@@ -15,15 +15,20 @@ _PACE, _RHYTHM, _PITCH, _TONE, _STRESS, _GRAIN, _VOWELS = 0.15, 0.25, 0.03, 0.5,
 
 def augmented(power: Power, rng: Generator) -> Power:
     before, after = (rng.random(2) ** 2 * _MOST_CUT * len(power)).astype(int)
-    power = power[before : len(power) - after]
+    power = perturbed(power[before : len(power) - after], rng)
+    return _with_noise(power, rng) if rng.random() < 0.5 else power
+
+
+def perturbed(power: Power, rng: Generator) -> Power:
+    """At another pace and pitch, with other stress."""
     durations = np.exp(_PACE * rng.normal() + _RHYTHM * random_curve(len(power), 4, rng))
     times = durations.cumsum()
     power = rows_at(power, np.interp(np.arange(0, times[-1]), times, np.arange(len(power))))
     pitch = np.arange(BANDS) * _PITCH * rng.normal()
     power = frequency_warped(power, pitch + _VOWELS * random_curve(BANDS, 5, rng))
     gain = _TONE * random_curve(BANDS, 6, rng) + _STRESS * random_curve(len(power), 4, rng)[:, None]
-    power = power * np.exp(gain + _GRAIN * rng.standard_normal(power.shape, np.float32))
-    return _with_noise(power, rng) if rng.random() < 0.5 else power
+    grain = _GRAIN * rng.standard_normal(power.shape, np.float32)
+    return np.asarray(power * np.exp(gain + grain))
 
 
 def random_curve(length: int, turns: int, rng: Generator) -> NDArray[np.float64]:

@@ -1,6 +1,6 @@
 """A classifier's options, and the hyperparameters that suit each kind of input."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ownword.networks.config import Pooling
 from ownword.training.options import NetworkOptions
@@ -23,6 +23,7 @@ class InputDefaults:
     embedding: int = 64
     hidden: int = 128
     rate: float = 5e-3
+    largest_batch: int = 128
     negatives: float = 0.0  # examples of no label, for each example in a batch
     step_dropout: float = 0.0  # the share of an input's steps that is zeroed
     noise: float = 0.0  # added to the embedded input
@@ -37,6 +38,10 @@ TEXT_DEFAULTS = InputDefaults(
     negatives=0.125,
     step_dropout=0.17,
     noise=0.13,
+)
+SLOT_DEFAULTS = replace(TEXT_DEFAULTS, hidden=160, rate=1e-2, largest_batch=64)
+TEMPLATE_DEFAULTS = replace(
+    SLOT_DEFAULTS, epochs=4, largest_batch=40, negatives=0.4, step_dropout=0.08
 )
 SOUND_DEFAULTS = InputDefaults(steps=500, negatives=1.0, step_dropout=0.05)
 VECTOR_DEFAULTS = InputDefaults(steps=300, noise=0.05)

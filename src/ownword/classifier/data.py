@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from ownword.classifier.augment import augmented
 from ownword.classifier.config import (
+    SLOT_DEFAULTS,
     SOUND_DEFAULTS,
+    TEMPLATE_DEFAULTS,
     TEXT_DEFAULTS,
     VECTOR_DEFAULTS,
     ClassifierOptions,
@@ -24,12 +26,16 @@ from ownword.classifier.features import (
     SoundFeatures,
     TextFeatures,
     VectorFeatures,
+    WordFeatures,
     frames_of,
     power_of,
     readable,
     vectors_of,
 )
+from ownword.classifier.negation import Negations
 from ownword.classifier.negatives import gibberish, random_letters, sound_negative, text_negative
+from ownword.classifier.slots.grammar import Grammar
+from ownword.classifier.slots.tagging import TagSet
 from ownword.errors import Advice, Template, require
 from ownword.modelfile import Arrays
 from ownword.networks.config import Architecture
@@ -61,16 +67,19 @@ class PretrainedModel(Protocol):
 
 
 class ClassifierDataset(ABC):
-    defaults: ClassVar[InputDefaults]
+    defaults: InputDefaults
     base: PretrainedModel | None = None
     features: Features
     sequences: Sequences  # as the model will be given them
     threshold: float  # the least fit to accept
+    negations: Negations | None = None
+    tags: TagSet | None = None
+    grammar: Grammar | None = None
 
     def __init__(self, examples: Sequence[Example]) -> None:
         self.labels = sorted({example.label for example in examples})
         require(
-            len(self.labels) > 1,
+            len(self.labels) > 1 or isinstance(self, CommandDataset),
             f'every example has the label "{"".join(self.labels)}"',
             "give at least two labels",
         )
@@ -90,6 +99,7 @@ class ClassifierDataset(ABC):
 class TextDataset(ClassifierDataset):
     defaults = TEXT_DEFAULTS
     threshold = 0.3
+    reads: ClassVar[type[TextFeatures]] = TextFeatures
 
     def __init__(
         self,
@@ -101,10 +111,14 @@ class TextDataset(ClassifierDataset):
         super().__init__(examples)
         self.base, texts = base, [example.input for example in examples]
         if base:
-            features = TextFeatures(base.tokenizer, folds_case=base.tokenizer.kind != "char")
+            features = self.reads(base.tokenizer, folds_case=base.tokenizer.kind != "char")
         else:  # characters are for the likes of molecules, in which case matters
-            features = TextFeatures.learn(texts, tokens, folds_case=tokens != "char")
+            features = self.reads.learn(texts, tokens, folds_case=tokens != "char")
         self.features, self.sequences = features, features(texts)
+        self.negations = Negations.learn(
+            ((each.input, each.slots, each.label) for each in examples),
+            is_strict=isinstance(self, CommandDataset),
+        )
         rng = np.random.default_rng(seed)
         made = [gibberish(features.tokenizer, rng) for _ in range(_TEXT_NEGATIVES // 4)]
         fillers = base.generate(n=_TEXT_NEGATIVES, max_tokens=14, seed=seed) if base else made * 3
@@ -132,6 +146,36 @@ class TextDataset(ClassifierDataset):
             chosen = rng.integers(len(pool) or 1, size=max(count, 0) if pool else 0)
             batch += [np.append(pool[row][:-1][:room], np.int32(END)) for row in chosen]
         return batch
+
+
+class CommandDataset(TextDataset):
+    """Texts with slots, or drawn from templates."""
+
+    reads = WordFeatures
+    features: WordFeatures
+    tags: TagSet
+
+    def __init__(
+        self,
+        examples: Sequence[Example],
+        base: PretrainedModel | None,
+        tokens: TokenKind,
+        seed: int,
+        grammar: Grammar | None,
+    ) -> None:
+        super().__init__(examples, base, tokens, seed)
+        self.grammar, self.tags = grammar, TagSet.learn(s for each in examples for s in each.slots)
+        self.defaults = TEMPLATE_DEFAULTS if grammar else SLOT_DEFAULTS
+        self.word_of_token, self.word_tags = [], []
+        for example in examples:
+            words = self.features.words(example.input)
+            require(
+                len(words.ids) <= _LONGEST_TEXT,
+                f"{example.name} has over {_LONGEST_TEXT} tokens, which is too long for slots",
+                "split it into sentences",
+            )
+            self.word_of_token.append(words.starts.searchsorted(range(len(words.ids)), "right") - 1)
+            self.word_tags.append(np.array([*self.tags.tags_of(words.spans, example.slots), 0]))
 
 
 class SoundDataset(ClassifierDataset):
@@ -185,6 +229,7 @@ def dataset_of(
     options: ClassifierOptions,
     base: PretrainedModel | None,
     english: Callable[[], PretrainedModel],
+    grammar: Grammar | None = None,
 ) -> ClassifierDataset:
     """Texts start from `base`, or else from the English model if it suits them."""
     kind, is_reshaped = (
@@ -211,7 +256,10 @@ def dataset_of(
         return SoundDataset(examples) if kind == "sound" else VectorDataset(examples)
     if not (base or options.from_scratch or is_reshaped):
         base = _if_suited(english(), [example.input for example in examples])
-    return TextDataset(examples, base, options.tokens or "subword", options.seed)
+    tokens = options.tokens or "subword"
+    if grammar or any(example.slots for example in examples):
+        return CommandDataset(examples, base, tokens, options.seed, grammar)
+    return TextDataset(examples, base, tokens, options.seed)
 
 
 def _if_suited(english: PretrainedModel, texts: Sequence[str]) -> PretrainedModel | None:

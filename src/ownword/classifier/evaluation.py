@@ -2,9 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+
+from ownword.classifier.examples import Example
+from ownword.classifier.slots.markup import Slot
 
 _CONFIDENCE_BINS = 10
 
@@ -16,6 +19,9 @@ class Classification:
     probability: float  # that `nearest` is right, if any label is
     fit: float  # from 0 to 1; below the threshold, the input is none of these
     probabilities: dict[str, float]  # of every label, the likeliest first
+    slots: list[Slot] = field(default_factory=list)  # those of `nearest`
+    is_exact: bool = False  # whether it matches a template word for word
+    text: str | None = None  # as it was given, or heard
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,8 @@ class Accuracy:
     examples: int  # in scope
     out_of_scope: int
     confusions: list[Confusion]  # the commonest first
+    slot_f1: float | None = None  # a slot is right if its name and its span are
+    exact: float | None = None  # the share with the right label and every slot right
 
 
 def accuracy_of(results: Sequence[Classification], labels: Sequence[str]) -> Accuracy:
@@ -55,6 +63,22 @@ def accuracy_of(results: Sequence[Classification], labels: Sequence[str]) -> Acc
         out_of_scope=len(unknown),
         confusions=[Confusion(*pair, count) for pair, count in wrong.most_common()],
     )
+
+
+def with_slot_scores(
+    accuracy: Accuracy, results: Sequence[Classification], examples: Sequence[Example]
+) -> Accuracy:
+    right = total = 0
+    whole = []
+    for result, example in zip(results, examples, strict=True):
+        if example.label in result.probabilities:
+            found, wanted = (
+                {(slot.name, slot.start, slot.end) for slot in each.slots if slot.text}
+                for each in (result, example)
+            )
+            right, total = right + len(found & wanted), total + len(found) + len(wanted)
+            whole.append(found == wanted and result.nearest == example.label)
+    return replace(accuracy, slot_f1=2 * right / total if total else None, exact=_share(whole))
 
 
 def _share(outcomes: list[bool]) -> float | None:

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, Unpack
@@ -19,6 +19,7 @@ from ownword.audio.recordings import (
     table_of,
     with_text_files,
 )
+from ownword.classifier.slots.markup import Slot, require_no_broken_mark, unmarked
 from ownword.errors import Advice, Template, require, require_known
 from ownword.text.files import PathLike, one_line
 from ownword.text.table import Column, Row, RowOptions, Table, read_column, refuse_table_options
@@ -48,6 +49,7 @@ class Example:
     name: str  # for messages
     input: Any  # a recording is a path, bytes or samples, and never a string
     label: str
+    slots: Sequence[Slot] = ()
 
 
 def kind_of_input(given: object) -> InputKind:
@@ -82,11 +84,23 @@ def read_examples(labelled: Labelled, **options: Unpack[ExampleOptions]) -> list
     kinds = sorted({kind_of_input(example.input) for example in examples})
     require(len(kinds) == 1, f"the examples mix {' and '.join(kinds)}", "give one kind")
     _require_files(example.input for example in examples if isinstance(example.input, Path))
-    return examples
+    return _with_slots(examples) if kinds == ["text"] else examples
 
 
 def read_texts(path: Path, **options: Unpack[ExampleOptions]) -> list[str]:
     return read_column(path, TEXT, options)
+
+
+def _with_slots(examples: list[Example]) -> list[Example]:
+    parsed = [unmarked(example.input) for example in examples]
+    if not any(slots for _, slots in parsed):
+        return examples
+    for example, (text, _) in zip(examples, parsed, strict=True):
+        require_no_broken_mark(text, example.name)
+    return [
+        replace(example, input=text, slots=slots)
+        for example, (text, slots) in zip(examples, parsed, strict=True)
+    ]
 
 
 def _listed(path: Path, options: ExampleOptions) -> Iterator[Example]:

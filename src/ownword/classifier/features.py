@@ -13,10 +13,12 @@ from numpy.typing import NDArray
 from ownword.audio.files import Audio, read_sound
 from ownword.audio.mel import HOP, Power, mel_power
 from ownword.classifier.examples import Example, InputKind
+from ownword.classifier.slots.tagging import Span, word_spans
 from ownword.errors import OwnwordError, require, require_extra
 from ownword.runtime.sequences import Sequences
 from ownword.runtime.stepper import Floats
-from ownword.text.sentences import SentenceTokenizer
+from ownword.text.sentences import SentenceTokenizer, require_short
+from ownword.text.tokenizers import END, Ids
 
 BANDS = 40
 _FRAMES_A_STEP = 3
@@ -28,6 +30,13 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
+class Words:
+    spans: list[Span]
+    ids: Ids  # with the end token
+    starts: NDArray[np.intp]  # the place of each word's first token, and of the end token
+
+
+@dataclass(frozen=True)
 class TextFeatures(SentenceTokenizer):
     kind: ClassVar[InputKind] = "text"
 
@@ -36,10 +45,29 @@ class TextFeatures(SentenceTokenizer):
 
     @staticmethod
     def is_one(given: object) -> bool:
-        return isinstance(given, str | bytes | os.PathLike)
+        is_samples = isinstance(given, np.ndarray) and given.dtype.kind in "fi"
+        return is_samples or isinstance(given, str | bytes | os.PathLike)
 
     def is_blank(self, sequence: NDArray[Any]) -> bool:
         return len(sequence) == 1  # the end token
+
+
+class WordFeatures(TextFeatures):
+    """For finding slots, which needs to know the tokens of each word."""
+
+    def __call__(self, texts: Sequence[str]) -> Sequences:
+        return [self.words(text).ids for text in texts]
+
+    def words(self, text: str) -> Words:
+        require_short([text])
+        spans = word_spans(text)
+        words = [
+            text[start:end].lower() if self.folds_case else text[start:end] for start, end in spans
+        ]
+        ids = self.tokenizer.encode("".join(f" {word}\n" for word in words) + "\n")
+        (ends,) = np.nonzero(ids == END)
+        starts = np.r_[0, ends[:-1] - np.arange(len(spans))]
+        return Words(spans, np.delete(ids, ends[:-1]), starts)
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,14 @@ from torch import Tensor, nn
 
 from ownword.classifier.calibration import held_out_loss
 from ownword.classifier.config import ClassifierOptions
-from ownword.classifier.data import ClassifierDataset, PretrainedModel, Rows
-from ownword.classifier.model import OUTPUTS, Classifier
+from ownword.classifier.data import ClassifierDataset, CommandDataset, PretrainedModel, Rows
+from ownword.classifier.model import Classifier
+from ownword.classifier.slots.tagging import forbidden_moves
 from ownword.modelfile import Arrays, Graph, to_float16, under
 from ownword.networks.cells import LockedDropout
 from ownword.networks.config import LEARNING_RATE_SCALE, EncoderShape
-from ownword.networks.encoder import ClassifierNetwork
+from ownword.networks.crf import crf_loss
+from ownword.networks.encoder import ClassifierNetwork, padding_mask
 from ownword.networks.language import TIED_INPUT_SCALE
 from ownword.training.batches import BucketSampler, padded
 from ownword.training.export import export, weights_of
@@ -27,8 +29,10 @@ from ownword.training.schedule import TrainerConfig
 from ownword.training.trainer import Task, divergence_threshold, fit
 
 _CHECKS = 8
-_SMALLEST_BATCH, _LARGEST_BATCH, _MOST_STEPS_A_BATCH = 24, 128, 4096
+_SMALLEST_BATCH, _MOST_STEPS_A_BATCH = 24, 4096
 _SMOOTHING = 0.1  # of the labels; it also keeps a fit on one scale, however long the run
+_TAG_WEIGHT = 0.5  # beside the labels' loss
+_TRANSITION_RATE, _EMISSION_RATE = 10.0, 2.0  # times the others', as they start from nothing
 _HELD_OUT, _MOST_HELD_OUT = 0.15, 1000
 _FEWEST_TO_SPARE = 4  # different examples of a label
 _HELD_UNTIL = 0.76  # of the run
@@ -57,19 +61,30 @@ class ClassificationTask(Task[Classifier]):
         self.data, self.options, self.title = data, options, str(shape)
         self.network, self.drop = ClassifierNetwork(shape, options.dropout), LockedDropout(0.1)
         if data.base:
-            _transfer(data.base, self.network)
+            _transfer(data.base, self.network, with_layer=not data.tags)
         graphs = classifier_graphs(self.network)
         self.untrained = Classifier(
-            shape, data.features, data.labels, data.threshold, 1, {}, graphs
+            shape,
+            data.features,
+            data.labels,
+            data.threshold,
+            1,
+            {},
+            graphs,
+            None,
+            data.negations,
+            data.tags,
+            data.grammar,
         )
         self.calibration: Tensor = nn.Buffer(torch.zeros(3))  # the loss, temperature and accuracy
-        self.divergence_loss = divergence_threshold(len(data.labels) + 1)
+        self.divergence_loss = divergence_threshold(len(data.labels) + 1) + shape.tags * max(
+            data.lengths
+        )
 
         count, lengths, defaults = len(data.targets), data.lengths, data.defaults
         affordable = max(_MOST_STEPS_A_BATCH * count // sum(lengths), 1)
-        batch = min(
-            max(round(1.25 * math.sqrt(count)), _SMALLEST_BATCH), _LARGEST_BATCH, affordable
-        )
+        wanted = max(round(1.25 * math.sqrt(count)), _SMALLEST_BATCH)
+        batch = min(wanted, defaults.largest_batch, affordable)
         everything, self.held_out = np.arange(count), _held_out(data)
         self.judged = self.held_out if len(self.held_out) else everything[:_MOST_HELD_OUT]
         self.early, self.late = (
@@ -86,7 +101,13 @@ class ClassificationTask(Task[Classifier]):
         )
 
     def hidden_layers(self) -> list[nn.Module]:
-        return [self.network.reader]
+        tagger = self.network.tagger
+        return [self.network.reader, *([tagger.context, tagger.topic] if tagger else [])]
+
+    def rate_factors(self) -> dict[Tensor, float]:
+        if not (tagger := self.network.tagger):
+            return {}
+        return {tagger.transitions: _TRANSITION_RATE, tagger.output.weight: _EMISSION_RATE}
 
     def forward(self, step: int) -> Tensor:
         data, defaults = self.data, self.data.defaults
@@ -103,8 +124,22 @@ class ClassificationTask(Task[Classifier]):
         x = self.network.embedding(inputs)  # (time, batch, embedding)
         noise = defaults.noise * torch.randn_like(x) if defaults.noise else 0
         x = self.drop(x * (torch.rand(*x.shape[:2], 1) >= defaults.step_dropout)) + noise
-        _, logits = self.network.from_embedded(x, lengths)
-        return F.cross_entropy(logits, torch.as_tensor(targets), label_smoothing=_SMOOTHING)
+        _, logits, *emissions = self.network.from_embedded(x, lengths)
+        loss = F.cross_entropy(logits, torch.as_tensor(targets), label_smoothing=_SMOOTHING)
+        return loss + _TAG_WEIGHT * self._tag_loss(emissions[0], rows) if emissions else loss
+
+    def _tag_loss(self, emissions: Tensor, rows: Rows) -> Tensor:
+        """A word's scores are the sum of its tokens'. The negatives, which come last, have no tags."""
+        data, tagger = self.data, self.network.tagger
+        assert isinstance(data, CommandDataset)
+        assert tagger
+        tags, words = padded([data.word_tags[row] for row in rows])
+        word_of_token, tokens = padded([data.word_of_token[row] for row in rows])
+        belongs = F.one_hot(word_of_token) * padding_mask(word_of_token, tokens)[..., None]
+        by_token = emissions[: len(rows), : len(word_of_token)]
+        by_word = torch.einsum("tbw,btk->wbk", belongs.to(by_token.dtype), by_token).float()
+        transitions = tagger.transitions + torch.as_tensor(forbidden_moves(data.tags.size))
+        return crf_loss(by_word, transitions, tags, words).mean()
 
     def validate(self, weights: Arrays) -> tuple[float, str]:
         if not self._is_holding_out:
@@ -155,30 +190,38 @@ def classifier_graphs(network: ClassifierNetwork) -> dict[str, Graph]:
         else torch.zeros(3, 2, shape.inputs)
     )
     inputs = {"inputs": steps, "lengths": torch.tensor([3, 2])}
-    graphs = export(network, network.forward, inputs, OUTPUTS, lambda _: None, {"inputs": [0, 1]})
+    outputs = ["vectors", "logits"] + ["emissions"] * bool(shape.tags)
+    axes = {"inputs": [0, 1]} | ({"emissions": [0, 1]} if shape.tags else {})
+    graphs = export(network, network.forward, inputs, outputs, lambda _: None, axes)
     return {"float32": graphs["float32"]}
 
 
 def _shape(data: ClassifierDataset, options: ClassifierOptions) -> EncoderShape:
+    """A language model has learnt to read one way, and for labels alone the other adds nothing.
+
+    Slots need both ways, and a layer of their own that is small enough for many epochs.
+    """
     base = data.base
-    sizes = base.architecture if base else data.defaults
+    takes_layer = base and not data.tags
     return EncoderShape(
         cell=base.architecture.cell if base else options.cell or "lstm",
         reads_tokens=data.features.kind == "text",
         inputs=len(data.features),
-        embedding=sizes.embedding,
-        hidden=options.hidden or sizes.hidden,
-        # A language model has learnt to read one way, and adding the other did no better.
-        bidirectional=not base if options.bidirectional is None else options.bidirectional,
+        embedding=(base.architecture if base else data.defaults).embedding,
+        hidden=base.architecture.hidden
+        if base and takes_layer
+        else options.hidden or data.defaults.hidden,
+        bidirectional=not takes_layer if options.bidirectional is None else options.bidirectional,
         pooling=options.pooling,
         labels=len(data.labels),
+        tags=data.tags.size if data.tags else 0,
     )
 
 
-def _transfer(base: PretrainedModel, network: ClassifierNetwork) -> None:
+def _transfer(base: PretrainedModel, network: ClassifierNetwork, *, with_layer: bool) -> None:
     """Transfer learning: the language model's embedding, and its first layer each way."""
     scale = TIED_INPUT_SCALE if base.architecture.tied else 1.0
     network.embedding.weight.data = scale * torch.tensor(base.weights["embedding.weight"]).float()
     layer = {name: torch.tensor(each) for name, each in under("layers.0.", base.weights).items()}
-    for direction in network.reader.children():
+    for direction in network.reader.children() if with_layer else []:
         direction.load_state_dict(layer)

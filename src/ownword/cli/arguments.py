@@ -8,6 +8,7 @@ from typing import Any, NoReturn, get_args
 import ownword
 from ownword.classifier.config import ClassifierOptions
 from ownword.cli.commands import (
+    assistant,
     evaluation,
     language,
     sequences,
@@ -86,7 +87,11 @@ def build_parsers() -> tuple[_Parser, dict[str, _Parser]]:
     command(language.learn, _learning, _own_profile, _authorship, _encoding)
     command(language.forget, _forgetting, _own_profile)
     command(speech.transcribe, _transcribing, _voice, _steering, _profile, _base, _json)
-    command(speech.listen, _listening, _voice, _steering, _profile, _base, _speaking, _json)
+    command(
+        speech.listen, _listening, _stream, _voice, _steering, _profile, _base, _speaking, _json
+    )
+    command(assistant.assistant, _assisting, _stream, _voice, _base, _speaking, _json)
+    command(training.train_wake, _waking, _rows, _table, _recogniser, _force, _json)
     command(speaking.say, _saying, _speaking, _profile, _force)
     command(speaking.bank, _banking, _own_profile)
     command(speech.phrases, _voice, _profile)
@@ -96,7 +101,7 @@ def build_parsers() -> tuple[_Parser, dict[str, _Parser]]:
     command(language.score, _files, _model, _json)
     command(sequences.embed, _files, _embedding, _model, _force, _json)
     command(training.train_classifier, _labelled, _label_columns, _table, _rows, _force, _json)
-    command(sequences.classify, _classifying, _threshold, _json)
+    command(sequences.classify, _classifying, _threshold, _hearing, _recogniser, _json)
     command(training.train_responder, _paired, _pair_columns, _table, _force, _json)
     command(sequences.respond, _responding, _search, _json)
     command(evaluation.evaluate, _files, _model, _evaluation, _json)
@@ -149,6 +154,10 @@ def _serving(parser: _Parser) -> None:
     about = "serve this model too; may be repeated"
     add("-m", "--model", dest="models", action="append", metavar="[NAME=]MODEL", help=about)
     add("--no-browser", dest="browser", action="store_false", help="only print the address")
+    about = "the assistant's own sentences, each with its reply and action"
+    add("--sentences", type=Path, metavar="FILE.yaml", help=about)
+    about = "also serve Home Assistant, with no authentication (default: off; HOST: 127.0.0.1)"
+    add("--wyoming", metavar="[HOST:]PORT", help=about)
     parser.flag("--share-personal", "let the API use and add to the person's words and voice")
     add("--allow-origin", action="append", metavar="ORIGIN", help="admit a web app to the API")
     add("--host", metavar="ADDRESS", help="any but loopback needs a token (default: 127.0.0.1)")
@@ -235,10 +244,46 @@ def _listening(parser: _Parser) -> None:
     parser.flag("--repeat", "say each phrase again in a clear voice", default=False)
     about = "type each phrase into the program that has the focus"
     parser.flag("--type", about, dest="types", default=False)
+    _conversation(parser)
+
+
+def _stream(parser: _Parser) -> None:
+    add = parser.add_argument
+    about = "hear only what follows this wake word, from train-wake"
+    add("--wake", type=Path, default=None, metavar="MODEL", help=about)
     about = "the seconds of quiet that end a phrase (default: the voice's own, or 1.2)"
     add("--pause", type=float, metavar="S", help=about)
     add("--rate", type=int, metavar="HZ", help="of raw 16-bit samples on input (default: 16000)")
-    _conversation(parser)
+
+
+def _assisting(parser: _Parser) -> None:
+    add = parser.add_argument
+    about = "your own sentences, each with its reply and action"
+    add("sentences", nargs="?", type=Path, default=None, metavar="SENTENCES.yaml", help=about)
+    about = (
+        "a recording, a file of typed commands, or - for sound on input (default: the microphone)"
+    )
+    add("--input", dest="source", type=Path, default=None, metavar="FILE", help=about)
+    about = "a typed command, or - for each line of input; may be repeated"
+    add("--text", dest="texts", action="append", default=None, metavar="TEXT", help=about)
+    parser.flag("--silent", "print the replies, and speak nothing", default=False)
+    about = "whose voice, wake word and saved phrases (default: default, as on the page)"
+    add("--profile", default="default", metavar="NAME", help=about)
+
+
+def _waking(parser: _Parser) -> None:
+    add = parser.add_argument
+    about = "a folder with 3 to 10 recordings of it, with or without texts"
+    add("recordings", nargs="?", type=Path, default=None, metavar="RECORDINGS", help=about)
+    add("--phrase", metavar="TEXT", help="what is said; with no recordings, it is synthesised")
+    _run(parser, "2")
+    about = "let the sound alone decide, without the recogniser"
+    add("--no-second-look", dest="second_look", action="store_false", help=about)
+
+
+def _hearing(parser: _Parser) -> None:
+    about = "hears recordings for a classifier of text (default: the starting voice)"
+    parser.add_argument("--voice", type=Path, metavar="VOICE", help=about)
 
 
 def _saying(parser: _Parser) -> None:
@@ -308,7 +353,7 @@ def _rows(parser: _Parser) -> None:
 def _evaluation(parser: _Parser) -> None:
     for add_arguments in (_keystrokes, _profile, _rows, _steering, _base):
         add_arguments(parser)
-    for add_arguments in (_label_columns, _threshold, _pair_columns, _search, _sheet):
+    for add_arguments in (_label_columns, _threshold, _hearing, _pair_columns, _search, _sheet):
         add_arguments(parser)
 
 
@@ -398,7 +443,7 @@ def _embedding(parser: _Parser) -> None:
 
 def _labelled(parser: _Parser) -> None:
     add = parser.add_argument
-    about = "with text and label, or file_name and label; or a folder of recordings for each label"
+    about = "with text and label, or file_name and label; a folder for each label; or a .yaml file"
     add("examples", type=Path, metavar="TABLE", help=about)
     _network(parser, ClassifierOptions)
     add(

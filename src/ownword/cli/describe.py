@@ -12,6 +12,8 @@ from ownword import (
     ScanCost,
     TrainingReport,
     Voice,
+    WakeErrors,
+    WakeWord,
     WordErrors,
 )
 from ownword.api import AnyModel
@@ -39,6 +41,8 @@ def _run(data: str, report: Report) -> str:
 def rows_of(model: AnyModel) -> dict[str, str]:
     if isinstance(model, Classifier):
         return _classifier_rows(model)
+    if isinstance(model, WakeWord):
+        return _wake_rows(model)
     if isinstance(model, Responder):
         return _responder_rows(model)
     return _voice_rows(model) if isinstance(model, Voice) else model_rows(model)
@@ -137,6 +141,11 @@ def accuracy_report(result: Accuracy) -> str:
             f"with rejection     {result.accuracy_with_rejection:.1%}",
             f"calibration error  {result.calibration_error:.1%}",
         ]
+    if result.slot_f1 is not None:
+        lines += [
+            f"slot F1            {result.slot_f1:.1%}",
+            f"wholly right       {result.exact:.1%}",
+        ]
     if result.out_of_scope:
         lines.append(
             f"rejected           {result.out_of_scope_recall:.1%} of {result.out_of_scope:,} "
@@ -159,16 +168,42 @@ def reply_rows(result: ReplyScores) -> dict[str, str]:
     }
 
 
+def waking_rows(result: WakeErrors) -> dict[str, str]:
+    return {
+        "missed": f"{len(result.missed):,} of {result.said:,} recordings of it",
+        "false wakes": f"{len(result.false_wakes):,} in {duration(result.other_seconds)} of other recordings",
+    }
+
+
+def _wake_rows(model: WakeWord) -> dict[str, str]:
+    rows = {
+        "wake word": f"{model.phrase or 'a sound'}; {model.info()['parameters']:,} weights",
+        "second look": "by the recogniser" if model.has_second_look else "none",
+    }
+    if report := model.training:
+        rows["training"] = _run(
+            f"{report.recordings} recordings and {report.synthetic} synthetic takes", report
+        )
+    return rows
+
+
 def _classifier_rows(model: Classifier) -> dict[str, str]:
-    labels = ", ".join(model.labels[:_LABELS_SHOWN]) + ", ..." * (len(model.labels) > _LABELS_SHOWN)
     rows = {
         "classifier": f"of {model.features.kind}; {model.shape}; "
         f"{model.info()['parameters']:,} weights",
-        "labels": f"{len(model.labels):,}: {labels}",
+        "labels": _some_of(model.labels),
         "none of these": f"below a fit of {model.threshold:g}",
     }
+    if model.tags and model.tags.names:
+        rows["slots"] = _some_of(model.tags.names)
     report = model.training
     return rows | (_example_rows(report, "accuracy", f"{report.score:.1%}") if report else {})
+
+
+def _some_of(names: list[str]) -> str:
+    return f"{len(names):,}: {', '.join(names[:_LABELS_SHOWN])}" + ", ..." * (
+        len(names) > _LABELS_SHOWN
+    )
 
 
 def _responder_rows(model: Responder) -> dict[str, str]:

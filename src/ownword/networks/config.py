@@ -59,6 +59,7 @@ class EncoderShape:
     bidirectional: bool
     pooling: Pooling
     labels: int
+    tags: int = 0  # for each word, if it finds slots too
 
     def __str__(self) -> str:
         way = "bidirectional" if self.bidirectional else "one-way"

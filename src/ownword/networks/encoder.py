@@ -8,8 +8,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ownword.networks.cells import CELLS, recur
+from ownword.networks.cells import CELLS, LockedDropout, recur
 from ownword.networks.config import CellKind, EncoderShape, Pooling
+
+_TOPIC = 0.3  # brings a normalised vector down to the size of a state
 
 
 class BiRNN(nn.Module):
@@ -39,15 +41,41 @@ class ClassifierNetwork(nn.Module):
         )
         self.norm = nn.LayerNorm(shape.hidden)
         self.output = nn.Linear(shape.hidden, shape.labels + 1)  # the last is "none of these"
+        self.tagger = Tagger(shape, dropout) if shape.tags else None
 
-    def forward(self, inputs: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        """(time, batch) tokens or (time, batch, features) -> vectors and logits, a row each."""
+    def forward(self, inputs: Tensor, lengths: Tensor) -> list[Tensor]:
+        """(time, batch) tokens or (time, batch, features) -> vectors and logits, a row each.
+
+        With a tagger, also each token's score for each tag: (batch, time, tags).
+        """
         return self.from_embedded(self.embedding(inputs), lengths)
 
-    def from_embedded(self, x: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        each_way = [pooled(h, lengths, self.shape.pooling) for h in self.reader(x, lengths)]
+    def from_embedded(self, x: Tensor, lengths: Tensor) -> list[Tensor]:
+        states = self.reader(x, lengths)
+        each_way = [pooled(h, lengths, self.shape.pooling) for h in states]
         vectors = self.norm(torch.stack(each_way).sum(dim=0))
-        return vectors, self.output(F.dropout(vectors, self.dropout, self.training))
+        logits = self.output(F.dropout(vectors, self.dropout, self.training))
+        if not self.tagger:
+            return [vectors, logits]
+        return [vectors, logits, self.tagger(x, states, vectors, lengths).transpose(0, 1)]
+
+
+class Tagger(nn.Module):
+    """Scores each token's tags, from the states on both sides of it and from the whole text."""
+
+    def __init__(self, shape: EncoderShape, dropout: float) -> None:
+        super().__init__()
+        self.context = nn.Linear(shape.hidden * (1 + shape.bidirectional), shape.embedding)
+        self.topic = nn.Linear(shape.hidden, shape.embedding)
+        self.drop, self.output = LockedDropout(dropout), nn.Linear(shape.embedding, shape.tags)
+        self.transitions = nn.Parameter(torch.zeros(shape.tags, shape.tags))  # the CRF's
+
+    def forward(self, x: Tensor, states: list[Tensor], vectors: Tensor, lengths: Tensor) -> Tensor:
+        onward, *back = states
+        around = torch.cat([onward, *(reverse_padded(h, lengths) for h in back)], dim=2)
+        x = x + self.context(self.drop(around)) + _TOPIC * self.topic(vectors)
+        emissions: Tensor = self.output(x.relu())  # (time, batch, tags)
+        return emissions
 
 
 def pooled(states: Tensor, lengths: Tensor, pooling: Pooling) -> Tensor:

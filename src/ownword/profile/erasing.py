@@ -64,7 +64,7 @@ def holding(
     def holds(text: str) -> bool:
         return bool(bans) and any(word in bans for word in words_of(fold(text)))
 
-    stores = person.recordings, person.bank
+    stores = person.recordings, person.bank, person.wake
     recordings = [(store, item) for store in stores for item in store.kept() if holds(item.caption)]
     listed = person.phrases.listed()
     phrases = [each for each in listed if holds(f"{each.text} {each.group} {each.short_form}")]

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Literal, get_args
 
 from filelock import BaseFileLock, FileLock, Timeout
 
@@ -21,13 +22,15 @@ from ownword.profile.phrases import SavedPhrases
 from ownword.profile.store import Profile
 from ownword.profile.versions import Kind, Versions
 from ownword.text.authorship import Authorship, Learnt
-from ownword.text.words import WORD, fold, without_words, words_of
+from ownword.text.words import WORD, fold, spoken, without_words, words_of
 from ownword.text.writing import Repeats, read_writing
 from ownword.voice.prompts import Prompt, prompts
 
+Store = Literal["recordings", "writing", "bank", "wake"]
+
 _UPLOAD = ".upload-"
 _CHANGING = ["words.sqlite", "settings.json", "phrases.json", "models", "recordings", "writing"]
-_CHANGING += ["bank", "pronunciations.json"]
+_CHANGING += ["bank", "wake", "pronunciations.json"]
 
 
 def lock_on(folder: Path, job: str = "change") -> BaseFileLock:
@@ -43,7 +46,8 @@ class Person:
         self.recordings = FileStore(folder / "recordings", ".wav", lock)  # as `enroll` reads them
         self.writing = FileStore(folder / "writing", ".lines", lock)
         self.bank = FileStore(folder / "bank", ".wav", lock)  # played in place of a voice
-        self.stores = {"recordings": self.recordings, "writing": self.writing, "bank": self.bank}
+        self.wake = FileStore(folder / "wake", ".wav", lock)  # takes of the wake word
+        self.stores: dict[str, FileStore] = {name: getattr(self, name) for name in get_args(Store)}
         self.pronunciations = Notes(folder / "pronunciations.json", lock)
         self.models = Versions(folder / "models", lock)
         self.settings = Notes(folder / "settings.json", lock)
@@ -96,9 +100,16 @@ class Person:
             texts = [*self._written(Repeats()), *self.profile.texts()]
         return [line for text in texts for line in text.split("\n") if line]
 
-    def clips(self) -> list[Clip]:
+    def clips(self, kind: Kind = "voice") -> list[Clip]:
+        """Those of a wake word are the takes of the phrase that was recorded last."""
         with self.lock:
-            kept = [(self.recordings.path(item.id), item) for item in self.recordings.kept()]
+            store = self._store_for(kind)
+            items = store.kept()
+            if kind == "wake":
+                items = [
+                    each for each in items if spoken(each.caption) == spoken(items[-1].caption)
+                ]
+            kept = [(store.path(item.id), item) for item in items]
         return [
             Clip(str(path), path, item.caption, datetime.fromisoformat(item.date))
             for path, item in kept
@@ -110,9 +121,17 @@ class Person:
         lines = [without_words(line, bans) for line in self.lines()]
         return prompts(recorded, self.models.outcome("voice").get("hard_sounds", []), lines)
 
+    def phrases_by_name(self) -> dict[str, str]:
+        """Each saved phrase and banked message, under its text and under any short form."""
+        saved = self.phrases.listed()
+        texts = [*(item.caption for item in self.bank.kept()), *(each.text for each in saved)]
+        return {each.short_form: each.text for each in saved if each.short_form} | {
+            text: text for text in texts
+        }
+
     def sources(self, kind: Kind, *, deleted: bool = False) -> set[str]:
         """Names for all that a model of this kind learns from."""
-        store = self.writing if kind == "words" else self.recordings
+        store = self._store_for(kind)
         messages = self.profile.messages() if kind == "words" else []
         keys = {message.key for message in messages if message.is_deleted == deleted}
         return keys | {item.id for item in store.items() if item.is_deleted == deleted}
@@ -129,6 +148,9 @@ class Person:
                 counts[usual.setdefault(fold(form), form)] += count
         self._counted = revision, counts
         return counts
+
+    def _store_for(self, kind: Kind) -> FileStore:
+        return {"words": self.writing, "voice": self.recordings, "wake": self.wake}[kind]
 
     def _written(self, repeats: Repeats) -> list[str]:
         paths = (self.writing.path(item.id) for item in self.writing.kept())

@@ -12,6 +12,7 @@ from ownword.profile.filestore import FileStore
 from ownword.profile.person import Person
 from ownword.synthesis.bank import LONGEST_SECONDS
 from ownword.voice.data import utterance_of
+from ownword.wake.takes import check_phrase, take_of
 
 _LEAST_SHARE = 0.6  # of the earlier take's speech; with less, a new one is likely a fragment
 _LEAST_VOICED = 0.15  # seconds; a take with less was whispered
@@ -39,6 +40,9 @@ def add_take(
         speech = _speech_of(wav)
         if store is person.recordings:
             utterance_of(Clip("that take", wav, text))
+        elif store is person.wake:
+            check_phrase(text)
+            take_of(wav, "that take")
     except OwnwordError as error:
         raise UnfitTakeError(error.cause, *error.remedies) from error
     with person.lock:

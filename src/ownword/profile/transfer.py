@@ -18,7 +18,7 @@ from ownword.profile.person import Person
 from ownword.profile.versions import KINDS, Kind
 from ownword.text.words import without_words
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _INDEX = "ownword.json"
 _MOST_MB = 200  # in any one part, as each is read into memory
 _DAMAGE = (
@@ -42,6 +42,7 @@ class Merged:
     recordings: int
     writing: int
     bank: int
+    wake: int
     messages: int
     models: int
 
@@ -100,7 +101,7 @@ def import_from(file: IO[bytes], person: Person) -> Merged:
 
 def _may_leave(person: Person, kind: Kind, file: str) -> bool:
     """Deleted messages stay behind, and so does a model that would give them away."""
-    if kind == "voice" or not any(each.is_deleted for each in person.profile.messages()):
+    if kind != "words" or not any(each.is_deleted for each in person.profile.messages()):
         return True
     return not has_learnt_deleted(person, kind, person.models.of(kind).named(file))
 
@@ -113,6 +114,7 @@ def _checked_index(archive: ZipFile, person: Person) -> dict[str, Any]:
     )
     index: dict[str, Any] = {"erased": [], "phrase_labels": {}}  # which format 1 lacks
     index |= {"bank": [], "pronunciations": {}}  # and format 2
+    index |= {"wake": []}  # and format 3
     index |= json.loads(archive.read(_INDEX))
     require(
         index["format_version"] <= FORMAT_VERSION,

@@ -17,8 +17,9 @@ from ownword.modelfile import ModelFile
 from ownword.output import make_private_folder, remove, write_atomically
 from ownword.profile.notes import Notes
 from ownword.voice.evaluation import EnrolmentReport
+from ownword.wake.model import WakeWord
 
-Kind = Literal["words", "voice"]
+Kind = Literal["words", "voice", "wake"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 _MOST_KEPT = 5  # of each kind
@@ -201,4 +202,7 @@ def _outcome_of(kind: Kind, path: Path) -> Outcome:
     if kind == "words" and (typed := LanguageModel.load(path).personal):
         before, after = typed.before.keystroke_savings, typed.after.keystroke_savings
         return Outcome(before, after, typed.held_out_words, typed.is_reliable)
+    if kind == "wake":
+        WakeWord.from_file(ModelFile.read(path, WakeWord.kind))
+        return Outcome(0, 0, 0, is_reliable=False)  # its few takes leave none to judge by
     raise OwnwordError("that model was not made for one person", "train it again")

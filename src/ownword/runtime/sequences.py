@@ -54,6 +54,17 @@ class WholeSequences:
     def __init__(self, graph: Graph, weights: Arrays) -> None:
         self._session = open_session(graph, weights, parallel=False)
 
+    def each(self, sequences: Sequences) -> list[tuple[Floats, ...]]:
+        """For each sequence, its row of every output."""
+        groups = list(_equal_lengths(sequences))
+        outputs = on_all_cores(lambda rows: self.batch([sequences[row] for row in rows]), groups)
+        by_row = {
+            row: tuple(output[place] for output in some)
+            for rows, some in zip(groups, outputs, strict=True)
+            for place, row in enumerate(rows)
+        }
+        return [by_row[row] for row in range(len(sequences))]
+
     def batch(self, sequences: Sequences) -> list[Floats]:
         """The graph's outputs, for sequences of one length."""
         inputs = np.stack(

@@ -8,6 +8,7 @@ import socket
 import sys
 import webbrowser
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from threading import Thread
 
@@ -18,7 +19,8 @@ from fastapi.responses import FileResponse, RedirectResponse, Response
 from fastapi.staticfiles import StaticFiles
 
 import ownword
-from ownword.errors import OwnwordError, Template, require
+from ownword.assistant.commands import Commands
+from ownword.errors import OwnwordError, Template, option, require, require_extra
 from ownword.profile.person import Person
 from ownword.server import api, openai_api, page, personal_data, speech, suggesting
 from ownword.server.catalogue import named_models
@@ -76,17 +78,32 @@ def serve(
     recogniser: Path | None = None,
     large_from: Path | None = None,
     voice: str | None = None,
+    sentences: Path | None = None,
+    wyoming: str | None = None,
     browser: bool = True,
 ) -> None:
     """Runs until Ctrl-C. `announce` is given the page's address once it can be opened."""
-    require(0 <= port <= 65_535, Template("{port} must be a whole number from 0 to 65,535"))
-    with _listening(host, port) as listener:
+    if sentences:
+        Commands.read(sentences)  # so that a fault in it is told now
+    with _listening(host, port, "port") as listener, _for_wyoming(wyoming) as home:
         address, port, *_ = listener.getsockname()
         entries, person = named_models(models), Person(profile)
         token = token_for(address, token, person.key())
         origins = tuple(each.lower().rstrip("/") for each in allow_origin)
         rules = Rules(token or person.key(), token, origins)
-        services = Services(person, entries, recogniser, large_from, voice, shares=share_personal)
+        services = Services(
+            person,
+            entries,
+            recogniser,
+            large_from,
+            voice,
+            shares=share_personal,
+            sentences=sentences,
+        )
+        if home:
+            from ownword.server.wyoming import start
+
+            start(home, services, entries)
         config = uvicorn.Config(
             make_app(services, rules),
             log_level="warning",  # so nothing that was asked is written anywhere
@@ -107,14 +124,29 @@ def serve(
         uvicorn.Server(config).run([listener])
 
 
-def _listening(host: str, port: int) -> socket.socket:
+def _for_wyoming(address: str | None) -> AbstractContextManager[socket.socket | None]:
+    if address is None:
+        return nullcontext()
+    require_extra("serve", "wyoming")
+    require_extra("voice", "av")
+    host, _, port = address.rpartition(":")
+    require(port.isdecimal(), Template("{wyoming} takes a port, or HOST:PORT"))
+    return _listening(host.strip("[]") or "127.0.0.1", int(port), "wyoming")
+
+
+def _listening(host: str, port: int, setting: str) -> socket.socket:
+    require(
+        0 <= port <= 65_535, Template("{} must be a whole number from 0 to 65,535", option(setting))
+    )
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
         is_taken = error.errno == errno.EADDRINUSE
         remedy = Template(
-            "{}choose another {port} or {host}", "ownword may be running already; " * is_taken
+            "{}choose another {} or {host}",
+            "ownword may be running already; " * is_taken,
+            option(setting),
         )
         cause = os.strerror(error.errno) if is_taken and error.errno else error.strerror
         raise OwnwordError(f"cannot listen on {host}, port {port}: {cause}", remedy) from error

@@ -8,16 +8,23 @@ from pathlib import Path
 
 import numpy as np
 
-from ownword.api import load_language
+from ownword.api import load_language, load_wake
+from ownword.assistant.ears import ListeningAssistant
+from ownword.assistant.events import AssistantEvent
+from ownword.assisting import load_assistant
+from ownword.audio.mel import Sound
 from ownword.audio.resampling import Resampler
 from ownword.errors import OwnwordError
 from ownword.language.model import LanguageModel
 from ownword.voice.biasing import Biasing
 from ownword.voice.model import Transcript, Voice, load_voice
+from ownword.voice.recogniser import Span
 from ownword.voice.repeating import Repeater
 from ownword.voice.streaming import Event, LiveTranscriber, pause_for
+from ownword.wake.second_look import SecondLook
 
 _MOST_STREAMS = 4  # a tab that is closed leaves its own behind
+_CUT_OFF = "listening was cut off", "start it again"
 
 
 @dataclass(frozen=True)
@@ -41,8 +48,10 @@ class _Stream:
 class Hearer:
     def __init__(self, recogniser: Path | None) -> None:
         self._recogniser, self._streams = recogniser, dict[str, _Stream]()
+        self._assisting: tuple[str, Resampler, ListeningAssistant] | None = None
         self._voice = lru_cache(8)(self._open_voice)
         self._model = lru_cache(2)(self._open_model)
+        self._listed = lru_cache(2)(Voice.biasing)
         self._biasing = lru_cache(2)(self._make_biasing)
 
     def transcribe(self, talker: Talker, audio: bytes | None, is_steered: bool) -> Transcript:
@@ -73,9 +82,9 @@ class Hearer:
     ) -> list[Event]:
         """`samples` are 32-bit floats."""
         if not (stream := self._streams.pop(name, None)):
-            raise OwnwordError("listening was cut off", "start it again")
+            raise OwnwordError(*_CUT_OFF)
         stream.transcriber.pause = pause_for(stream.transcriber.voice, pause)
-        sound = np.nan_to_num(np.frombuffer(samples, "<f4", len(samples) // 4)).clip(-1, 1)
+        sound = _sound_of(samples)
         events = stream.transcriber.feed(stream.resampler(sound, is_last=is_last), own_speech)
         if is_last:
             events += stream.transcriber.finish(is_cut_off=pause != math.inf)
@@ -85,6 +94,41 @@ class Hearer:
         if own_speech or not repeats:
             stream.repeater.forget()
         return events
+
+    def start_assistant(
+        self,
+        talker: Talker,
+        rate: int,
+        sentences: Path | None,
+        wake: Path | None,
+        pause: float | None,
+    ) -> str:
+        """It takes the place of any other tab's, or a command would be carried out twice."""
+        assistant, word = load_assistant(sentences, profile=talker.profile), load_wake(wake)
+        end_chance = self._model(talker.words, talker.profile).end_chance
+        ears = ListeningAssistant(assistant, self._voice_of(talker), word, end_chance, pause)
+        self._assisting = (name := secrets.token_hex(8)), Resampler(rate), ears
+        return name
+
+    def assist(
+        self, name: str, samples: bytes, own_speech: str, is_last: bool
+    ) -> list[AssistantEvent]:
+        """Switched off, it drops a command that had begun."""
+        if not self._assisting or self._assisting[0] != name:
+            raise OwnwordError(*_CUT_OFF)
+        _, resampler, ears = self._assisting
+        if is_last:
+            self._assisting = None
+            return []
+        return list(ears.feed(resampler(_sound_of(samples)), own_speech))
+
+    def hear_command(self, talker: Talker, sound: Sound, phrases: tuple[str, ...]) -> Transcript:
+        """Steered by those alone, and not by the person's own words."""
+        voice = self._voice_of(talker)
+        return voice.transcript(sound, self._listed(voice, phrases))
+
+    def look_for(self, phrase: str, sound: Sound) -> Span | None:
+        return SecondLook(phrase, self._voice(None, False).base).find(sound)
 
     def _voice_of(self, talker: Talker) -> Voice:
         return self._voice(talker.voice, talker.start)
@@ -97,3 +141,7 @@ class Hearer:
 
     def _make_biasing(self, talker: Talker) -> Biasing:
         return self._voice_of(talker).biasing(self._model(talker.words, talker.profile))
+
+
+def _sound_of(samples: bytes) -> Sound:
+    return np.asarray(np.nan_to_num(np.frombuffer(samples, "<f4", len(samples) // 4)).clip(-1, 1))

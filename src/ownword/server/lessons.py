@@ -38,6 +38,10 @@ def learn_voice(
     return None
 
 
+def learn_wake(clips: list[Clip], recogniser: Path | None, output: Path, tell: Tell) -> None:
+    ownword.train_wake(clips, recogniser=recogniser, on_progress=tell).save(output)
+
+
 def learn_corrections(
     clips: list[Clip], voice: Path | None, recogniser: Path | None, output: Path, tell: Tell
 ) -> None:

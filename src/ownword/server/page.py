@@ -9,6 +9,7 @@ from fastapi import APIRouter, Body
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ownword.language.scanning.layouts import KEYBOARDS, ScanLayout
+from ownword.profile.person import Person
 from ownword.profile.phrases import LONGEST_PHRASE
 from ownword.profile.speaking import pronunciations_of
 from ownword.profile.store import Profile
@@ -54,10 +55,10 @@ class FinishedDraft(TextBody):
     draft: str | None = Field(None, max_length=64)  # the same for a message and its corrections
 
 
-def _settings(stored: dict[str, Any]) -> dict[str, Any]:
+def settings_of(person: Person) -> dict[str, Any]:
     """An import, or an editor, may have left values that are of no use."""
     settings = Settings().model_dump()
-    for name, value in stored.items():
+    for name, value in person.settings.read().items():
         with suppress(ValidationError):
             settings |= Settings.model_validate({name: value}).model_dump(include={name})
     return settings
@@ -85,7 +86,7 @@ def state(served: Served) -> dict[str, Any]:
     return {
         "revision": revision,
         "folder": str(person.folder),
-        "settings": _settings(person.settings.read()),
+        "settings": settings_of(person),
         "phrases": person.phrases.listed(),
         "recent": _recent(person.profile),
         "keyboards": KEYBOARDS,
@@ -97,6 +98,7 @@ def state(served: Served) -> dict[str, Any]:
         "recordings": person.recordings.items(),
         "writing": person.writing.items(),
         "bank": person.bank.items(),
+        "wake": person.wake.items(),
         "pronunciations": pronunciations_of(person),
         "natural": served.speaker.describe(),
         "usual_pause": max(USUAL_PAUSE, person.models.outcome("voice").get("pause_seconds", 0)),
@@ -139,7 +141,9 @@ async def training(served: Served) -> Status:
 
 
 @router.post("/training/{action}")
-def control_training(action: Literal["train", "correct", "cancel"], served: Served) -> None:
+def control_training(
+    action: Literal["train", "train_wake", "correct", "cancel"], served: Served
+) -> None:
     getattr(served.trainer, action)()
 
 

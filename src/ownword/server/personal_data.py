@@ -12,7 +12,7 @@ from fastapi.responses import FileResponse, StreamingResponse
 from ownword.errors import explained
 from ownword.profile import erasing, store
 from ownword.profile.bans import Bans
-from ownword.profile.person import Person
+from ownword.profile.person import Person, Store
 from ownword.profile.transfer import Merged, export_to, import_from
 from ownword.profile.versions import Kind
 from ownword.server.api import Text, TextBody
@@ -100,7 +100,9 @@ def keep_phrase(action: Literal["save", "delete"], phrase: TextBody, served: Ser
 
 
 @router.get("/{store}/{id}")
-def recording(store: Literal["recordings", "bank"], id: str, served: Served) -> FileResponse:
+def recording(
+    store: Literal["recordings", "bank", "wake"], id: str, served: Served
+) -> FileResponse:
     return FileResponse(served.person.stores[store].path(id), media_type="audio/wav")
 
 
@@ -120,9 +122,7 @@ def move_model(kind: Kind, file: str, action: Literal[Move, "use"], served: Serv
 
 
 @router.post("/{store}/{id}/{action}")
-def move_item(
-    store: Literal["recordings", "writing", "bank"], id: str, action: Move, served: Served
-) -> None:
+def move_item(store: Store, id: str, action: Move, served: Served) -> None:
     getattr(served.person.stores[store], action)(id)
 
 

@@ -28,9 +28,11 @@ class Services:
         voice: str | None,
         *,
         shares: bool,
+        sentences: Path | None = None,
     ) -> None:
         """With `shares`, the API too may use and add to what is personal."""
         self.person, self._models, self.shares = person, models, shares
+        self.sentences = sentences  # the assistant's
         person.sweep()
         words = next(each for each in models if getattr(each.model, "lexicon", None))
         self._bases: dict[Kind, Path | None] = {

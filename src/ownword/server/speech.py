@@ -9,6 +9,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 from starlette.datastructures import UploadFile
 
+from ownword.assistant.events import AssistantEvent
 from ownword.errors import require, require_extra, without_options, worded
 from ownword.profile.banking import bank_clips, clips_to_bank
 from ownword.profile.person import Person
@@ -16,7 +17,7 @@ from ownword.profile.speaking import set_pronunciation
 from ownword.profile.takes import Take, add_take
 from ownword.server.api import Text, TextBody
 from ownword.server.hearing import Hearer, Talker
-from ownword.server.page import Upload
+from ownword.server.page import Upload, settings_of
 from ownword.server.services import Served
 from ownword.server.speaking import streamed
 from ownword.voice.prompts import Prompt
@@ -30,6 +31,7 @@ router = APIRouter(prefix="/page", include_in_schema=False)
 class Listening(BaseModel):
     rate: int = Field(ge=4000, le=384_000)
     is_partner: bool = False
+    is_assistant: bool = False
     after: Text = ""
 
 
@@ -40,6 +42,14 @@ class Pronunciation(TextBody):
 @router.post("/listen")
 def listen(how: Listening, served: Served) -> str:
     """The name of a new stream."""
+    if how.is_assistant:
+        wake, pause = (
+            served.person.models.current("wake"),
+            settings_of(served.person)["pause_seconds"],
+        )
+        return served.listener.call(
+            Hearer.start_assistant, served.own_talker, how.rate, served.sentences, wake, pause
+        )
     talker = Talker() if how.is_partner else served.own_talker
     return served.listener.call(Hearer.start, talker, how.rate, how.after)
 
@@ -55,6 +65,13 @@ def hear(
     is_last: bool = False,
 ) -> list[Event]:
     return served.listener.call(Hearer.feed, stream, samples, pause, own_speech, repeats, is_last)
+
+
+@router.post("/assist")
+def assist(
+    stream: str, served: Served, samples: Upload = b"", own_speech: str = "", is_last: bool = False
+) -> list[AssistantEvent]:
+    return served.listener.call(Hearer.assist, stream, samples, own_speech, is_last)
 
 
 @router.post("/transcribe")
@@ -93,6 +110,11 @@ def add_recording(text: str, wav: Upload, served: Served, replaces: str | None =
 @router.post("/bank")
 def bank_take(text: str, wav: Upload, served: Served, replaces: str | None = None) -> Take:
     return add_take(served.person, served.person.bank, wav, text, replaces)
+
+
+@router.post("/wake")
+def add_wake_take(text: str, wav: Upload, served: Served) -> Take:
+    return add_take(served.person, served.person.wake, wav, text)
 
 
 @router.post("/bank-folder")

@@ -24,6 +24,7 @@ from ownword.server.speaking import Speaker
 from ownword.server.typist import Typist
 from ownword.server.worker import Tell, Worker
 from ownword.voice.data import MOST_CORRECTIONS
+from ownword.wake.takes import FEWEST_TAKES
 
 Download = Literal["recogniser", "large", "natural"]
 
@@ -61,11 +62,17 @@ class BackgroundTrainer:
     def train(self) -> None:
         """Each model starts afresh from all that there is, so nothing deleted lingers in it."""
         require_extra("voice", "torch")
-        kinds, problems = list(filter(self._can_learn, KINDS)), []
+        kinds, problems = [each for each in KINDS if each != "wake" and self._can_learn(each)], []
         if self._person.recordings.kept() and not self._listener.is_fetched:
             problems.append("to learn your voice, first fetch the speech recogniser")
         require(kinds, "".join(problems) or "there is nothing to learn yet; record or write first")
         self._start([*kinds], problems)
+
+    def train_wake(self) -> None:
+        require_extra("voice", "torch")
+        require(self._listener.is_fetched, "first fetch the speech recogniser")
+        require(self._can_learn("wake"), f"record the wake word at least {FEWEST_TAKES} times")
+        self._start(["wake"], [])
 
     def replace_erased(self) -> None:
         """Train again each model that an erasure took, if there is anything left to learn."""
@@ -114,6 +121,8 @@ class BackgroundTrainer:
         return models.sources_of(in_use[-1]) if in_use else set()
 
     def _can_learn(self, kind: Kind) -> bool:
+        if kind == "wake" and len(self._person.clips(kind)) < FEWEST_TAKES:
+            return False
         return bool(self._person.sources(kind)) and (kind == "words" or self._listener.is_fetched)
 
     def _start(self, steps: list[str], problems: list[str]) -> None:
@@ -156,7 +165,8 @@ class BackgroundTrainer:
                 worker.call(self._download(step), self._note)
                 self._typist.catch_up()
             else:
-                self._learn("words" if step == "words" else "voice", step == "corrections", worker)
+                kind: Kind = next((each for each in KINDS if each == step), "voice")
+                self._learn(kind, step == "corrections", worker)
             self.status.done.append(step)
         except OwnwordError as error:
             if not self.status.was_cancelled:
@@ -170,13 +180,17 @@ class BackgroundTrainer:
         return (self._typist.large_base if what == "large" else self._listener.base).prepare
 
     def _learn(self, kind: Kind, is_quick: bool, worker: Worker) -> None:
-        person, base, is_stale = self._person, self._bases[kind], False
+        person, base, is_stale = self._person, self._bases.get(kind), False
         path, recogniser = person.models.new_path(kind), self._listener.recogniser
         work: Callable[[Tell], float | None]
         with person.lock:
             sources = person.sources(kind)
             if kind == "words":
                 work = partial(lessons.learn_words, person.lines(), person.name, base, path)
+            elif kind == "wake":
+                clips = person.clips(kind)
+                sources = {Path(clip.name).stem for clip in clips}
+                work = partial(lessons.learn_wake, clips, recogniser, path)
             else:
                 clips, learnt = person.clips(), self._learnt_by_voice()
                 new = [c for c in clips if learnt is not None and Path(c.name).stem not in learnt]
@@ -202,10 +216,10 @@ class BackgroundTrainer:
         if isinstance(news, ownword.Progress):
             self.status.fraction, self.status.seconds_left = news.fraction, news.seconds_left
         elif isinstance(news, str):
-            recordings = self._person.recordings  # the person knows them by their texts
-            for item in recordings.kept():
-                file = recordings.folder / (item.id + recordings.suffix)
-                news = news.replace(str(file), f"“{item.caption}”")
+            for store in (self._person.recordings, self._person.wake):
+                for item in store.kept():  # the person knows them by their texts
+                    file = store.folder / (item.id + store.suffix)
+                    news = news.replace(str(file), f"“{item.caption}”")
             self.status.problems.append(news)
         else:
             self.status.fraction = news

@@ -12,14 +12,18 @@ from ownword.text.tokenizers import END, TOKENIZERS, Ids, Tokenizer, TokenKind, 
 _MOST_CHARACTERS = 100_000  # in a text, as a state is kept for each token
 
 
-def each_line(tokenizer: Tokenizer, texts: Sequence[str], lead: str = "") -> list[Ids]:
-    """Each text's tokens, after those of `lead`, and then the end token. So none is empty."""
-    lines = [one_line(text) for text in texts]
+def require_short(texts: Sequence[str]) -> None:
     require(
-        max(map(len, lines), default=0) <= _MOST_CHARACTERS,
+        max(map(len, texts), default=0) <= _MOST_CHARACTERS,
         f"a text has over {_MOST_CHARACTERS:,} characters",
         "split it into paragraphs",
     )
+
+
+def each_line(tokenizer: Tokenizer, texts: Sequence[str], lead: str = "") -> list[Ids]:
+    """Each text's tokens, after those of `lead`, and then the end token. So none is empty."""
+    lines = [one_line(text) for text in texts]
+    require_short(lines)
     ids = tokenizer.encode("".join(f"{lead}{line}\n" if line else "\n" for line in lines))
     ends = (ids == END).nonzero()[0] + 1
     return [ids[start:end] for start, end in pairwise([0, *ends.tolist()])]

@@ -42,6 +42,11 @@ def words_of(text: str) -> list[str]:
     return WORD.findall(text)
 
 
+def spoken(text: str) -> str:
+    """Its folded words, which are the same however it is punctuated."""
+    return " ".join(words_of(fold(text)))
+
+
 def without_words(text: str, unwanted: Container[str]) -> str:
     """With a gap for each. `unwanted` holds folded words."""
     if not unwanted:

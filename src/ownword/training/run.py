@@ -99,6 +99,13 @@ class Run[Chosen: Options]:
         seconds = times * (time.monotonic() - start)
         self._timings[work] = [*self._timings.get(work, [])[-1:], seconds]
 
+    @contextmanager
+    def untimed(self) -> Iterator[None]:
+        """For a download, which might otherwise leave no time to learn."""
+        start = time.monotonic()
+        yield
+        self.started += time.monotonic() - start
+
     def release(self, work: str) -> None:
         """It will not be done again."""
         self._timings.pop(work, None)

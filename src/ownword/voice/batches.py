@@ -2,15 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
-from ownword.audio.files import read_sound
-from ownword.audio.mel import HOP, RATE, Power, Sound, mel_power
+from ownword.audio.mel import HOP, RATE, Power, mel_power
 from ownword.runtime.stepper import Floats
 from ownword.voice.augment import channel_matched, spec_augment, with_noise
 from ownword.voice.data import Utterance
+from ownword.voice.ordinary import ordinary_speech
 from ownword.voice.spelling import Speller
 
 _OWN_SECONDS, _ORDINARY_SECONDS = 4.8, 1.2  # a step has at least this much of each
@@ -38,7 +37,7 @@ class RehearsalBatches:
     ) -> None:
         """`weights` is each clip's chance of being in a pass; by default, that goes by its age."""
         self._speller, self._bands, self._seed = speller, bands, seed
-        self._samples, self._ordinary = utterances, _ordinary_speech()
+        self._samples, self._ordinary = utterances, ordinary_speech()
         some = np.concatenate([sound for sound, _ in self._ordinary[:30]])
         self._usual = mel_power(some, bands).mean(axis=0)
         self._weights = recency_weights(utterances) if weights is None else weights
@@ -86,12 +85,3 @@ def recency_weights(utterances: list[Utterance]) -> Floats:
     known = [day for day in days if day] or [0.0]
     ages = max(known) - np.array([day or min(known) for day in days])
     return np.asarray(np.maximum(0.5 ** (ages / _HALF_LIFE_DAYS), _LEAST_WEIGHT), np.float32)
-
-
-def _ordinary_speech() -> list[tuple[Sound, str]]:
-    """One recording, and a table of each part's samples and text. `recipes/speech` makes them."""
-    table = Path(__file__).with_name("ordinary.tsv")
-    rows = [line.split("\t") for line in table.read_text("utf-8").splitlines()]
-    ends = np.cumsum([int(length) for length, _ in rows])
-    parts = np.split(read_sound(table.with_suffix(".ogg"), math.inf), ends[:-1])
-    return [(part, text) for part, (_, text) in zip(parts, rows, strict=True)]

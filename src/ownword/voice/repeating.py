@@ -1,10 +1,9 @@
 """Deciding which phrases to repeat aloud. A doubtful one waits for a yes."""
 
-from ownword.text.words import fold, words_of
+from ownword.text.words import spoken
 from ownword.voice.streaming import Event
 
-_YES = {("yes",), ("yeah",), ("yes", "please")}
-_NO = {("no",), ("nope",)}
+YES, NO = {"yes", "yeah", "yes please"}, {"no", "nope", "no thanks", "no thank you"}
 _WAITS = 10  # seconds; a later yes is more likely meant for someone in the room
 
 
@@ -24,12 +23,12 @@ class Repeater:
         if event.event != "text":
             return [event]
         waiting, self._waiting = self._waiting, None
-        words = tuple(words_of(fold(event.text)))
-        if waiting and event.start - waiting.end < _WAITS and words in _YES | _NO:
+        words = spoken(event.text)
+        if waiting and event.start - waiting.end < _WAITS and words in YES | NO:
             # An answer that is itself doubtful settles nothing.
             self._waiting = None if event.is_sure else waiting
             cleared = Event("partial", "", event.start, event.end)
-            return [cleared, *[_saying(waiting)] * (event.is_sure and words in _YES)]
+            return [cleared, *[_saying(waiting)] * (event.is_sure and words in YES)]
         self._waiting = None if event.is_sure else event
         return [event, *[_saying(event)] * event.is_sure]
 

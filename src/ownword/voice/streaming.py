@@ -35,9 +35,10 @@ _OTHER_WORDS = 0.25  # for each of the computer's own that is heard, may be thos
 @dataclass(frozen=True)
 class Event:
     """`partial` is a phrase so far, and `text` a whole one. `unclear` is speech that gave no words,
-    and `missed` speech that the computer's own covered. `say` is a text to repeat aloud."""
+    and `missed` speech that the computer's own covered. `say` is a text to repeat aloud. `wake`
+    is the wake word, and `sleep` the return to waiting for it."""
 
-    event: Literal["partial", "text", "unclear", "missed", "say"]
+    event: Literal["partial", "text", "unclear", "missed", "say", "wake", "sleep"]
     text: str
     start: float  # seconds into the stream
     end: float
@@ -76,17 +77,27 @@ class LiveTranscriber:
         biasing: Biasing | None,
         end_chance: Callable[[str], float],
         pause: float | None = None,
+        start: float = 0.0,
+        since: float = 0.0,
     ) -> None:
-        """An infinite pause leaves it to `finish`. Without one, it is the voice's own."""
+        """An infinite pause leaves it to `finish`. Without one, it is the voice's own.
+
+        `start` is the time of the first sound, and a word that begins before `since` is left out.
+        """
+        self._start, self._since = start, since
         self.pause = pause_for(voice, pause)
         self.voice, self._biasing, self._end_chance = voice, biasing, end_chance
-        self._detector, self._phrase = VoiceDetector(), _Phrase(0.0)
+        self._detector, self._phrase = VoiceDetector(), _Phrase(start)
         self._waiting = self._sound = np.empty(0, np.float32)  # not yet judged; and the phrase's
         self._steps = 0
         self._own_speech, self._muted_until, self._whole_from = "", 0.0, 0.0
 
     def feed(self, sound: Sound, own_speech: str = "") -> list[Event]:
         """`own_speech` is what the computer was saying while this sound came in."""
+        # A phrase so far is heard only after all of the sound, so that it never falls behind.
+        return self.advance(sound, own_speech) + self.partial()
+
+    def advance(self, sound: Sound, own_speech: str = "") -> list[Event]:
         events, waiting = [], np.r_[self._waiting, sound]
         if own_speech:
             events += [] if self._own_speech else self._interrupt()
@@ -94,8 +105,8 @@ class LiveTranscriber:
             self._muted_until = self._now + len(waiting) / RATE + _ECHO
         *steps, self._waiting = np.split(waiting, range(_STEP, len(waiting) + 1, _STEP))
         for step in steps:
-            events += self._advance(step)
-        return events + self._partial()  # only now, so that it never falls behind
+            events += self._step(step)
+        return events
 
     def finish(self, *, is_cut_off: bool = False) -> list[Event]:
         """At the end of the stream, which the speaker may not have chosen."""
@@ -105,17 +116,22 @@ class LiveTranscriber:
 
     @property
     def _now(self) -> float:
-        return self._steps * _STEP / RATE
+        return self._start + self._steps * _STEP / RATE
 
     @property
     def _quiet(self) -> float:
         return self._now - self._phrase.last_sound
 
     @property
-    def _is_open(self) -> bool:
+    def is_open(self) -> bool:
         return self._phrase.last_sound > self._phrase.start and not self._own_speech
 
-    def _advance(self, step: Sound) -> list[Event]:
+    @property
+    def _wanted_sound(self) -> Sound:
+        skipped = self._since + _MARGIN - self._phrase.start if self._since else 0
+        return self._sound[max(round(skipped * RATE), 0) :]
+
+    def _step(self, step: Sound) -> list[Event]:
         phrase, self._sound, self._steps = self._phrase, np.r_[self._sound, step], self._steps + 1
         # While a button is held, all of it is meant, however faint.
         since = 0 if self.pause == math.inf else self._detector.seconds_since_sound(step)
@@ -123,7 +139,7 @@ class LiveTranscriber:
         if self._own_speech:
             self._keep_from(self._now - _LONG)
             return self._unmute() if self._now >= self._muted_until else []
-        if not self._is_open:
+        if not self.is_open:
             self._keep_from(self._now - _LEAD_IN)
             phrase.is_whole |= self._now > self._whole_from
             return []
@@ -147,9 +163,9 @@ class LiveTranscriber:
         since = max(phrase.heard_to, phrase.start + _LEAD_IN)
         return phrase.last_sound - since > every + (self._now - phrase.start) / 10
 
-    def _partial(self) -> list[Event]:
+    def partial(self) -> list[Event]:
         phrase = self._phrase
-        if self._is_open and (self._quiet >= _MARGIN or self._is_due(_PARTIAL_EVERY)):
+        if self.is_open and (self._quiet >= _MARGIN or self._is_due(_PARTIAL_EVERY)):
             self._hear()
         if phrase.shown == phrase.transcript.text:
             return []
@@ -162,7 +178,8 @@ class LiveTranscriber:
         if end > phrase.heard_to:
             phrase.heard_to = end
             sound = self._sound[: round((end - phrase.start) * RATE)]
-            phrase.transcript = self.voice.transcript(sound, self._biasing)
+            heard = self.voice.transcript(sound, self._biasing)
+            phrase.transcript = heard.since(self._since - phrase.start)
             phrase.pause = self._pause_after(sound, phrase.transcript)
             phrase.is_only_noise = _ends_in_noise(sound, phrase.transcript, phrase.pause)
         return phrase.transcript
@@ -177,12 +194,12 @@ class LiveTranscriber:
 
     def _end(self) -> list[Event]:
         phrase, events = self._phrase, []
-        if self._is_open:
+        if self.is_open:
             heard = self._hear()
             event = Event.of(heard, phrase.start, phrase.heard_to)
             if heard.text:
                 events = [replace(event, is_whole=event.is_whole and phrase.is_whole)]
-            elif self.pause == math.inf or voiced_seconds(self._sound) >= _VOICED:
+            elif self.pause == math.inf or voiced_seconds(self._wanted_sound) >= _VOICED:
                 events = [replace(event, event="unclear", is_whole=False)]
             elif phrase.shown:
                 events = [replace(event, event="partial")]  # which takes back what was shown

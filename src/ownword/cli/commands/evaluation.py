@@ -17,6 +17,7 @@ from ownword.cli.describe import (
     reply_rows,
     rows_of,
     scanning_rows,
+    waking_rows,
     word_error_report,
 )
 from ownword.cli.output import aligned, note, show, show_json
@@ -115,10 +116,28 @@ def _evaluate_text(
     return figures, aligned(rows)
 
 
-def _evaluate_labels(files: list[Path], model: Path, precision: Precision, **rest: Any) -> _Result:
+def _evaluate_labels(
+    files: list[Path],
+    model: Path,
+    precision: Precision,
+    voice: Path | None = None,
+    recogniser: Path | None = None,
+    **rest: Any,
+) -> _Result:
     require(len(files) == 1, "give one table, or one folder of recordings")
-    result = ownword.load(model, precision).evaluate(files[0], **rest)
+    hearer = (
+        ownword.load_voice(voice, recogniser=recogniser, start=True)
+        if voice or recogniser
+        else None
+    )
+    result = ownword.load(model, precision).evaluate(files[0], voice=hearer, **rest)
     return asdict(result), accuracy_report(result)
+
+
+def _evaluate_waking(files: list[Path], model: Path, precision: Precision, **rest: Any) -> _Result:
+    require(len(files) == 1, "give one folder of recordings")
+    result = ownword.load(model, precision).evaluate(files[0], **rest)
+    return asdict(result), aligned(waking_rows(result))
 
 
 def _evaluate_replies(files: list[Path], model: Path, precision: Precision, **rest: Any) -> _Result:
@@ -144,6 +163,10 @@ _EVALUATORS: dict[str, tuple[Callable[..., _Result], set[str]]] = {
         _evaluate_speech,
         {"words", "profile", "recogniser", "start", *RowOptions.__annotations__},
     ),
-    Classifier.kind: (_evaluate_labels, {"threshold", *ExampleOptions.__annotations__}),
+    Classifier.kind: (
+        _evaluate_labels,
+        {"threshold", "voice", "recogniser", *ExampleOptions.__annotations__},
+    ),
+    ownword.WakeWord.kind: (_evaluate_waking, {"recogniser", *RowOptions.__annotations__}),
     Responder.kind: (_evaluate_replies, {"greedy", "beam", *PairOptions.__annotations__}),
 }

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from ownword.api import load_kind
-from ownword.audio.files import is_recording, recordings_among
+from ownword.audio.files import is_recording, recordings_among, recordings_within
 from ownword.classifier.examples import read_texts
 from ownword.classifier.model import Classifier
+from ownword.classifier.slots.markup import unmarked
 from ownword.cli.output import flush, note, report_failures, show, show_json
 from ownword.cli.piped import in_batches, names_file, piped_lines
 from ownword.errors import OwnwordError, require, require_extra
@@ -24,6 +25,7 @@ from ownword.text.files import (
     one_line,
     paths_matching,
 )
+from ownword.voice.model import load_voice
 
 _NONE = "none of these"
 
@@ -61,26 +63,43 @@ def embed(
 
 
 def classify(
-    inputs: list[str], model: Path, as_json: bool, threshold: float | None = None, **reading: Any
+    inputs: list[str],
+    model: Path,
+    as_json: bool,
+    threshold: float | None = None,
+    voice: Path | None = None,
+    recogniser: Path | None = None,
+    **reading: Any,
 ) -> None:
-    """Label texts or spoken commands, or say that one is none of these."""
+    """Label texts or spoken commands, and find their slots, or say that one is none of these."""
     loaded: Classifier = load_kind(model, "int8", Classifier.kind)
     hears, failures = _hears(loaded), []
+    require(
+        not (hears and (voice or recogniser)),
+        "this model hears for itself",
+        "give it no voice or recogniser",
+    )
+    hearer = load_voice(voice, recogniser=recogniser, start=True) if voice or recogniser else None
     loaded.classifications([], threshold=threshold)  # refuses a wrong one once, not for each file
-    for batch in _recordings(inputs) if hears else _texts(inputs, reading):
+    for batch in _recordings(inputs) if hears else _texts_or_recordings(inputs, reading):
+        is_file = bool(batch) and isinstance(batch[0], Path)
         try:
-            results = loaded.classifications(batch, threshold=threshold)
+            plain = [unmarked(text)[0] for text in batch] if loaded.tags and not is_file else batch
+            results = loaded.classifications(plain, threshold=threshold, voice=hearer)
         except OwnwordError as error:
-            if not hears:
+            if not is_file:
                 raise
             failures.append(error)
             continue
         for given, result in zip(map(str, batch), results, strict=True):
-            label = _NONE if result.label is None else result.label
             if as_json:
-                show_json({"file" if hears else "text": given, **asdict(result)})
+                show_json(({"file": given} if is_file else {}) | asdict(result))
             else:
-                show(f"{label}\t{result.probability:.3f}\t{one_line(given)}")
+                label = _NONE if result.label is None else result.label
+                slots = [
+                    one_line(f"{each.name}={each.value}") for each in result.slots if result.label
+                ]
+                show("\t".join([label, f"{result.probability:.3f}", one_line(given), *slots]))
         flush()
     report_failures(failures)
 
@@ -111,14 +130,20 @@ def _recordings(names: list[str]) -> Iterator[list[Any]]:
     return ([path] for path in recordings_among(paths))
 
 
-def _texts(given: list[str], reading: dict[str, Any]) -> Iterator[list[Any]]:
+def _texts_or_recordings(given: list[str], reading: dict[str, Any]) -> Iterator[list[Any]]:
     for each in given:
         if each == "-":
             yield from piped_lines(reading.get("encoding"))
+        elif names_file(each) and (is_recording(each) or _has_recordings(Path(each))):
+            yield from _recordings([each])
         elif names_file(each):
             yield from in_batches(iter(_texts_in(paths_matching(each), reading)))
         else:
             yield [each]
+
+
+def _has_recordings(path: Path) -> bool:
+    return path.is_dir() and bool(recordings_within(path))
 
 
 def _requests(given: str, reading: dict[str, Any]) -> Iterator[list[str]]:

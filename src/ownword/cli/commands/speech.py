@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import ownword
-from ownword.api import load_words
+from ownword.api import load_wake, load_words
 from ownword.audio.files import recordings_among
 from ownword.cli.commands.speaking import synthesiser_of
 from ownword.cli.dictation import typist
@@ -13,6 +13,7 @@ from ownword.cli.output import flush, note, report_failures, show, show_json, sh
 from ownword.errors import OwnwordError, Template, option
 
 _REMARKS = {
+    "wake": "Awake.",
     "unclear": "No words could be made out from {0.start:.1f} to {0.end:.1f} s.",
     "missed": "Something was said while the computer spoke. It was not written down.",
 }
@@ -55,6 +56,7 @@ def listen(
     as_json: bool,
     repeat: bool,
     types: bool,
+    wake: Path | None,
     words: Path | None = None,
     recogniser: Path | None = None,
     start: bool = True,
@@ -81,6 +83,7 @@ def listen(
         pause=pause,
         rate=rate,
         repeat=synthesiser_of(profile, **speaking) if repeat else None,
+        wake=load_wake(wake),
     )
     if source is None:
         note("Listening. Ctrl-C stops it.")

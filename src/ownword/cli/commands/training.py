@@ -43,6 +43,13 @@ def enroll(recordings: Path, **options: Any) -> None:
     _train_and_show(ownword.enroll, recordings, **options)
 
 
+def train_wake(
+    recordings: Path | None, output: Path = Path("wake.ownword"), **options: Any
+) -> None:
+    """Learn a wake word from a few recordings, or from its text."""
+    _train_and_show(ownword.train_wake, recordings, output=output, **options)
+
+
 def demo(**options: Any) -> None:
     """Train for 20 seconds on Python's own documentation, and print samples."""
     model = _with_progress(ownword.train, None, text=python_reference(), layout="lines", **options)
@@ -53,7 +60,7 @@ def demo(**options: Any) -> None:
 
 def _train_and_show(
     make: Callable[..., AnyModel],
-    data: Path | list[Path],
+    data: Path | list[Path] | None,
     describe: Callable[[Any], dict[str, str]] = rows_of,
     remark: str = "",
     *,
@@ -61,7 +68,7 @@ def _train_and_show(
     output: Path | None = None,
     **options: Any,
 ) -> None:
-    first = data if isinstance(data, Path) else data[0]
+    first = data[0] if isinstance(data, list) else data or Path()
     output = output or Path(
         (unpacked_name(first.resolve()).stem.strip("-") or "model") + ".ownword"
     )

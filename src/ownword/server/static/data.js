@@ -10,7 +10,7 @@ import { ask, failing, get } from "./server.js";
 import { announceErasure, change, refresh, state, watch } from "./state.js";
 
 const DOWNLOAD_MS = 600_000; // for the browser to write the export out
-const MODELS = { words: "Model of your words", voice: "Model of your voice" };
+const MODELS = { words: "Model of your words", voice: "Model of your voice", wake: "Model of your wake word" };
 
 export function startData() {
   byId("data").addEventListener("open", refresh);
@@ -51,6 +51,7 @@ export function startData() {
 async function merge(file) {
   tell("Importing…");
   const added = await change("import", file);
+  added.recordings += added.wake;
   const nouns = { recordings: "recording", writing: "piece", messages: "message", models: "model", bank: "banked message" };
   const parts = Object.entries(nouns).map(([name, noun]) => counted(added[name], noun));
   tell(`Imported ${parts[0]}, ${parts[4]}, ${parts[1]} of writing, ${parts[2]} and ${parts[3]}.`);
@@ -83,6 +84,7 @@ function show() {
     recordings: state.recordings.map((item) => itemEntry("recordings", item)),
     writing: state.writing.map((item) => itemEntry("writing", item)),
     bank: state.bank.map((item) => itemEntry("bank", item)),
+    wake: state.wake.map((item) => itemEntry("wake", item)),
     "own-models": Object.entries(state.models).flatMap(([kind, { versions, in_use }]) =>
       versions.map((version, place) => modelEntry(kind, place + 1, version, version.file === in_use))),
   };

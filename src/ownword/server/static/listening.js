@@ -40,7 +40,8 @@ class Stream {
   /** One request at a time, with all that has come meanwhile. */
   async #send() {
     try {
-      this.name ??= await ask("listen", { rate: this.rate, is_partner: this.how.isPartner, after: this.how.after });
+      this.name ??= await ask("listen", { rate: this.rate, is_partner: this.how.isPartner, is_assistant: this.how.isAssistant, after: this.how.after });
+      if (this.how.isAssistant && !this.#sent) this.#skipWaiting();
       let isLast = false;
       while (!isLast && (this.#unsent().length >= LEAST_SENT || !this.#isOpen)) isLast = await this.#sendSome();
       this.#sending = null;
@@ -49,6 +50,12 @@ class Stream {
       if (this.#hasWords || this.how.isHeld) this.onEvent({ event: "failed", wav: this.#wav(since) });
       this.onFailure(error);
     }
+  }
+
+  /** Getting ready may take a minute, and what was said meanwhile is not for the assistant to act on. */
+  #skipWaiting() {
+    this.#sent = this.#blocks.length - 1;
+    this.onEvent({ event: "ready" });
   }
 
   async #sendSome() {
@@ -64,16 +71,16 @@ class Stream {
       is_last: !this.#isOpen && change < 0,
       ...(pause && { pause }), // or else the voice's own
     });
-    const events = await ask(`hear?${query}`, new Blob(blocks.map(({ samples }) => samples)));
+    const events = await ask(`${this.how.isAssistant ? "assist" : "hear"}?${query}`, new Blob(blocks.map(({ samples }) => samples)));
     this.#sent += blocks.length;
     for (const event of events) this.#pass(event);
-    this.#dropped += this.#blocks.splice(0, this.#sent - this.#dropped - KEPT_SECONDS / this.seconds).length;
+    this.#dropped += this.#blocks.splice(0, this.#sent - this.#dropped - (this.how.isAssistant ? 0 : KEPT_SECONDS) / this.seconds).length;
     return query.get("is_last") === "true";
   }
 
   #pass(event) {
     const [first, last] = [event.start, event.end].map((time) => Math.round(time / this.seconds));
-    const isPhrase = event.event === "text" || event.event === "unclear";
+    const isPhrase = !this.how.isAssistant && (event.event === "text" || event.event === "unclear");
     this.#hasWords = event.event === "partial" && Boolean(event.text);
     if (isPhrase) this.#settled = last;
     this.onEvent({ ...event, wav: isPhrase ? this.#wav(first, last) : null });
@@ -99,7 +106,7 @@ export class Listening {
     return this.#turn?.stream.how;
   }
 
-  /** `how` may have `isHeld`, `isPartner`, `mayRepeat`, and the conversation as `after`. */
+  /** `how` may have `isHeld`, `isPartner`, `isAssistant`, `mayRepeat`, and the conversation as `after`. */
   async start(how) {
     const fail = (error) => {
       if (this.#turn === turn) this.stop();
@@ -132,5 +139,6 @@ export class Listening {
   #show(isOn) {
     this.toggle.textContent = isOn ? "Stop listening" : this.label;
     this.toggle.classList.toggle("listening", isOn);
+    this.toggle.dispatchEvent(new Event("change"));
   }
 }

@@ -6,6 +6,7 @@ import { request } from "./server.js";
 const START_MS = 300, UNTAPPED_START_MS = 50;
 const SPEECH_RATE = 24_000;
 const AHEAD_SECONDS = 10; // of a long text are made before they are wanted
+const NOTES = [880, 660, 880, 660], NOTE_SECONDS = 0.35; // hertz
 
 let context = null;
 
@@ -16,6 +17,22 @@ export async function loudspeaker() {
   context ??= new AudioContext({ sampleRate: SPEECH_RATE }); // so that pieces join without a click
   await Promise.race([context.resume(), wait(navigator.userActivation?.hasBeenActive === false ? UNTAPPED_START_MS : START_MS)]);
   return context.state === "running" ? context : null;
+}
+
+/** Resolves as it dies away, with whether the browser could make a sound. */
+export async function chime() {
+  const sound = await loudspeaker();
+  if (!sound) return false;
+  for (const [place, frequency] of NOTES.entries()) {
+    const start = sound.currentTime + place * NOTE_SECONDS;
+    const [note, volume] = [new OscillatorNode(sound, { frequency, type: "triangle" }), new GainNode(sound)];
+    volume.gain.setTargetAtTime(0, start, NOTE_SECONDS / 2);
+    note.connect(volume).connect(sound.destination);
+    note.start(start);
+    note.stop(start + 3 * NOTE_SECONDS);
+  }
+  await wait(1000 * NOTES.length * NOTE_SECONDS);
+  return true;
 }
 
 /** Plays the server's speech as it arrives. It fails only if nothing has been played. */

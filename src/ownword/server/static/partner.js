@@ -2,11 +2,9 @@
 
 import { byId, onPress } from "./dom.js";
 import { message } from "./editor.js";
-import { loudspeaker } from "./loudspeaker.js";
+import { chime } from "./loudspeaker.js";
 import { tell } from "./notices.js";
 import { speak } from "./speech.js";
-
-const NOTES = [880, 660, 880, 660], NOTE_SECONDS = 0.35; // hertz
 
 export function startPartner() {
   const [display, text] = [byId("display"), byId("displayed")];
@@ -31,14 +29,5 @@ export function startPartner() {
 /** Where the browser may not make a sound, the computer speaks. */
 async function call() {
   tell("Calling for attention.");
-  const sound = await loudspeaker();
-  if (!sound) return speak("Excuse me!");
-  for (const [place, frequency] of NOTES.entries()) {
-    const start = sound.currentTime + place * NOTE_SECONDS;
-    const [note, volume] = [new OscillatorNode(sound, { frequency, type: "triangle" }), new GainNode(sound)];
-    volume.gain.setTargetAtTime(0, start, NOTE_SECONDS / 2);
-    note.connect(volume).connect(sound.destination);
-    note.start(start);
-    note.stop(start + 3 * NOTE_SECONDS);
-  }
+  if (!(await chime())) return speak("Excuse me!");
 }

@@ -1,30 +1,24 @@
 // The Teach tab: recording phrases.
 
 import { all, byId, counted, onPress } from "./dom.js";
-import { decibels, openMicrophone, play, wavOf } from "./microphone.js";
+import { play } from "./microphone.js";
 import { complain, tell } from "./notices.js";
+import { Recorder } from "./recorder.js";
 import { ask, connection, get } from "./server.js";
 import { erasure, refresh, state, watch } from "./state.js";
 
 const LONGEST_SECONDS = 60;
-const DOUBLE_MS = 600; // the second of a double tap would stop a take that has hardly begun
-const TOO_QUIET = -50, CLIPPED = 0.001; // decibels at the loudest; and the share at full scale
 
 const prompt = byId("prompt");
+const recorder = new Recorder(byId("record"), byId("teach-level"), LONGEST_SECONDS, { onChange: show, onTake: keep });
 const kept = (items) => items.filter((item) => !item.is_deleted);
 let prompts = []; // each has its `text`, and perhaps a `reason`
 let store = "recordings"; // or "bank"
-let pressedAt = -Infinity;
-let recording = null; // while the microphone is open
 let take = null; // the latest of this phrase
 const unsaved = []; // takes that the server has not confirmed
 
 export function startTeach() {
-  onPress("record", () => {
-    if (performance.now() - pressedAt < DOUBLE_MS) return;
-    pressedAt = performance.now();
-    return recording ? stop() : record();
-  });
+  onPress("record", () => (prompt.value.trim() ? recorder.toggle() : complain("type the phrase first, and then record it")));
   for (const choice of all("[data-store]")) {
     choice.addEventListener("click", () => {
       store = choice.dataset.store;
@@ -46,7 +40,7 @@ export function startTeach() {
   erasure.addEventListener("erased", () => {
     [prompts, take, prompt.value] = [[], null, ""]; // as some are the person's own sentences
   });
-  byId("teach").addEventListener("close", stop);
+  byId("teach").addEventListener("close", () => recorder.stop());
   byId("teach").addEventListener("open", async () => {
     prompts = await get("prompts");
     if (!prompt.value) offer(nextPrompt());
@@ -58,7 +52,7 @@ export function startTeach() {
     prompts = await get("prompts"); // as other sounds may now be the hard ones
   });
   addEventListener("beforeunload", (event) => {
-    if (recording || unsaved.length) event.preventDefault();
+    if (recorder.isOn || unsaved.length) event.preventDefault();
   });
   watch(show);
 }
@@ -78,52 +72,21 @@ function offer(text) {
 
 function show() {
   const hasTake = take?.text === prompt.value && take.store === store;
-  for (const choice of all("[data-store]")) Object.assign(choice, { ariaPressed: choice.dataset.store === store, disabled: Boolean(recording) });
+  for (const choice of all("[data-store]")) Object.assign(choice, { ariaPressed: choice.dataset.store === store, disabled: recorder.isOn });
   byId("reason").textContent = store === "bank" ? "It will be played whenever you speak these words." : prompts.find(({ text }) => text === prompt.value)?.reason ?? "";
-  byId("record").textContent = recording ? "Stop" : hasTake ? "Record again" : "Record";
-  byId("record").classList.toggle("live", Boolean(recording?.microphone));
-  byId("play-take").disabled = !hasTake || Boolean(recording);
-  prompt.readOnly = Boolean(recording);
-  for (const id of ["next-prompt", "own-prompt"]) byId(id).disabled = Boolean(recording);
+  byId("record").textContent = recorder.isOn ? "Stop" : hasTake ? "Record again" : "Record";
+  byId("play-take").disabled = !hasTake || recorder.isOn;
+  prompt.readOnly = recorder.isOn;
+  for (const id of ["next-prompt", "own-prompt"]) byId(id).disabled = recorder.isOn;
   byId("unsaved").hidden = byId("save-take").hidden = !unsaved.some((each) => each.hasFailed);
   byId("recorded").textContent = `${counted(kept(state.recordings).length, "recording")} so far.`;
 }
 
-async function record() {
-  if (!prompt.value.trim()) return complain("type the phrase first, and then record it");
-  const turn = { text: prompt.value, blocks: [] };
-  recording = turn;
-  const hear = (block, rate) => {
-    turn.rate = rate;
-    turn.blocks.push(block);
-    if (turn.blocks.length * block.length > LONGEST_SECONDS * rate) stop();
-  };
-  try {
-    turn.microphone = await openMicrophone(byId("teach-level"), hear, stop);
-    if (recording === turn) tell("Recording. Say the phrase, and then press Stop.");
-    else turn.microphone.close();
-  } catch (error) {
-    recording = null;
-    throw error;
-  } finally {
-    show();
-  }
-}
-
-function stop() {
-  if (!recording) return;
-  const { microphone, blocks, rate, text } = recording;
-  recording = null;
-  microphone?.close();
-  if (!blocks.length) {
-    complain("nothing was recorded; press Record, and wait until it turns red");
-    show();
-    return;
-  }
-  const wav = wavOf(blocks, rate);
+function keep({ wav, advice }) {
+  const text = prompt.value;
   const replaces = take?.text === text && take.store === store ? take : null;
   URL.revokeObjectURL(take?.address);
-  take = { text, store, wav, replaces, address: URL.createObjectURL(wav), advice: adviceOn(blocks) };
+  take = { text, store, wav, replaces, address: URL.createObjectURL(wav), advice };
   unsaved.push(take);
   show();
   return save();
@@ -158,10 +121,4 @@ async function saveOne(each) {
   await refresh().catch(() => {});
   if (answer.refusal) complain(`not saved: ${answer.refusal}. Record it again`);
   else tell(`Saved. ${answer.remark} ${each.advice}`.trim());
-}
-
-function adviceOn(blocks) {
-  if (Math.max(...blocks.map(decibels)) < TOO_QUIET) return "It is very quiet, so move closer and record it again.";
-  const peaks = blocks.reduce((sum, block) => sum + block.filter((x) => Math.abs(x) > 0.99).length, 0);
-  return peaks > CLIPPED * blocks.length * blocks[0].length ? "It is too loud, so move back and record it again." : "";
 }

@@ -7,7 +7,7 @@ import { change, refresh, setSetting, state, watch } from "./state.js";
 
 const POLL_MS = 500;
 const DOWNLOADS = { recogniser: "recogniser", large: "large model", natural: "natural voice" };
-const LESSONS = { words: "words", voice: "voice", corrections: "corrections" };
+const LESSONS = { words: "words", voice: "voice", corrections: "corrections", wake: "wake word" };
 const WORTH_RECORDING = 0.9; // of the errors, at most, are left after more recordings
 const MODELS = { words: ["Your words", "Keys saved"], voice: ["Your voice", "Words misheard"] };
 
@@ -75,6 +75,7 @@ function showProgress({ step, fraction, seconds_left, problems, was_lost }) {
   if (hadFocus && !document.activeElement.matches("button:enabled:not([hidden])")) byId("training").focus();
   if (fraction === null) byId("progress").removeAttribute("value");
   else byId("progress").value = fraction;
+  byId("train-wake").textContent = step === "wake" ? `Learning: ${share(fraction)}` : "Learn the wake word";
   byId("step").textContent = !step ? "" : DOWNLOADS[step] ? `Fetching the ${DOWNLOADS[step]}: ${share(fraction)}.` : `Learning your ${LESSONS[step]}.`;
   byId("time-left").textContent = step && seconds_left && fraction > 0.05 ? `About ${roughly(seconds_left)} left.` : "";
   const notes = was_lost ? ["the last training was cut off when ownword stopped; press Train again"] : problems;
@@ -116,7 +117,7 @@ const inUse = (kind) => state.models[kind].versions.find(({ file }) => file === 
 const hasHelped = (kind, { before, after } = {}) => (kind === "words" ? after > before : after < before);
 
 function showModels() {
-  const trained = Object.entries(state.models).filter(([, model]) => model.newest);
+  const trained = Object.entries(state.models).filter(([kind, model]) => MODELS[kind] && model.newest);
   fill(byId("models"), trained.map(([kind, { versions, in_use, newest }]) => {
     const [version, [name, measure]] = [inUse(kind), MODELS[kind]];
     const action = in_use === newest ? "Use the previous model" : "Use the newer model";

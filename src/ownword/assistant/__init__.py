@@ -1,0 +1,1 @@
+"""The voice assistant: from a command to its action and its reply."""

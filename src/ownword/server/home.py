@@ -1,0 +1,83 @@
+"""What a home may use, with no key: the person's voice and wake word, and nothing that is stored."""
+
+from functools import partial
+
+import ownword
+from ownword.api import load_wake
+from ownword.assistant.understanding import SURE_FIT, Request
+from ownword.audio.mel import Sound
+from ownword.classifier.model import Classifier
+from ownword.classifier.slots.tagging import few_enough
+from ownword.errors import OwnwordError
+from ownword.server.catalogue import Entry
+from ownword.server.hearing import Hearer, Talker
+from ownword.server.services import Services
+from ownword.synthesis.piper import VOICES, PiperVoice
+from ownword.synthesis.synthesiser import Synthesiser
+from ownword.wake.detector import WakeDetector
+from ownword.wake.model import WakeWord
+
+
+class Home:
+    def __init__(self, services: Services, given: list[Entry]) -> None:
+        """Intents are those of the first classifier of text that is given, or of the sentences."""
+        self._services = services
+        self._wake = next((each.model for each in given if each.kind == WakeWord.kind), None)
+        classifiers = (each.model for each in given if each.kind == Classifier.kind)
+        self._classifier: Classifier | None = next(
+            (each for each in classifiers if each.features.kind == "text"), None
+        )
+        self._withheld = set[str]()
+        if services.sentences and not self._classifier:
+            assistant = ownword.load_assistant(services.sentences)
+            commands, self._classifier = assistant.commands, assistant.understanding.network
+            # Nothing can be confirmed this way, and the built-in skills are not Home Assistant's.
+            self._withheld = {
+                name
+                for name, each in commands.by_intent.items()
+                if each.confirm or name not in commands.own
+            }
+
+    @property
+    def can_hear(self) -> bool:
+        return self._services.listener.is_fetched
+
+    @property
+    def can_understand(self) -> bool:
+        return bool(self._classifier)
+
+    @property
+    def voices(self) -> list[str]:
+        has_extra = self._services.speaker.has_extra
+        return [name for name in VOICES if has_extra and PiperVoice.find(name).is_fetched]
+
+    @property
+    def wake_word(self) -> WakeWord | None:
+        return self._wake or load_wake(self._services.person.models.current("wake"))
+
+    def detector(self) -> WakeDetector:
+        if not (word := self.wake_word):
+            raise OwnwordError("there is no wake word", "teach one on the page")
+        return word.detector(partial(self._services.listener.call, Hearer.look_for, word.phrase))
+
+    def transcribe(self, sound: Sound, names: list[str]) -> str:
+        """`names` are of the things in the home."""
+        classifier, talker = self._classifier, Talker(self._services.own_voice, start=True)
+        phrases = tuple(few_enough([*names, *(classifier.phrases if classifier else [])]))
+        return self._services.listener.call(Hearer.hear_command, talker, sound, phrases).text
+
+    def synthesiser(self, name: str | None) -> Synthesiser:
+        chosen = name if name in VOICES else next(iter(self.voices), None)
+        return self._services.speaker.for_api(chosen or "", None, is_personal=False)
+
+    def request(self, text: str) -> Request | None:
+        """None if it is in doubt, as there is no way to ask."""
+        if not self._classifier:
+            raise OwnwordError(
+                "no intents are served", "give ownword serve a classifier or sentences"
+            )
+        (found,) = self._classifier.classifications([str(text)])
+        is_whole = all(slot.value is not None for slot in found.slots)
+        if found.label in (None, *self._withheld) or not is_whole or found.fit < SURE_FIT:
+            return None
+        return Request(text, found.nearest, found.slots, is_sure=True)
