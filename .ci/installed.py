@@ -11,7 +11,7 @@ CHECKOUT = Path(__file__).resolve().parent.parent
 with tempfile.TemporaryDirectory() as folder:
 
     def python(*arguments):
-        environment = os.environ | {"PYTHONPATH": str(Path(folder, "site"))}
+        environment = os.environ | {"PYTHONPATH": str(Path(folder, "site")), "OWNWORD_HOME": folder}
         command = [sys.executable, *map(str, arguments)]
         return subprocess.check_output(command, cwd=folder, env=environment, encoding="utf-8")
 
@@ -24,6 +24,7 @@ with tempfile.TemporaryDirectory() as folder:
     assert Path(folder, "site/ownword/language/large/adapters.ownword").exists()
     for name in ("ordinary.ogg", "ordinary.tsv", "phrases.txt", "start.ownword"):
         assert Path(folder, "site/ownword/voice", name).exists()
+    assert "It is" in python("-m", "ownword", "assistant", "--text=the time", "--silent")
     assert Path(folder).name in python("-c", "import ownword; print(ownword.__file__)")
     python("-m", "ownword", "train", CHECKOUT / "README.md", "-o", "model", "--epochs", 1)
     assert python("-m", "ownword", "generate", "The", "-m", "model").startswith("The")

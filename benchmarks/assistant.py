@@ -19,7 +19,6 @@ from ownword.classifier.slots.markup import unmarked
 from ownword.text.words import spoken
 from ownword.voice.streaming import USUAL_PAUSE
 from ownword.wake.gate import live_listener
-from ownword.wake.model import whole_blocks
 
 WAKE_WORDS = ["alexa", "computer", "jarvis"]
 OTHER_SPEECH = ["fsdd", "kathleen", "speechocean762", "speechocean762_group"]
@@ -119,9 +118,7 @@ def wake(args):
             "word": word,
             "by": f"ownword, trained in {seconds} s",
             "missed": str(len(model.evaluate(own).missed)),
-            "false wakes": str(
-                sum(bool(detector.advance(block)) for block in whole_blocks(stream))
-            ),
+            "false wakes": str(sum(len(detector.find(sound)) for sound in stream)),
             "hours": hours,
             "second looks": str(detector.looks),
         }

@@ -22,6 +22,8 @@ _PAGES = {
     "personal.md": "personalize learn forget",
     "transcribing.md": "transcribe",
     "listening.md": "listen",
+    "assistant.md": "assistant",
+    "wake.md": "train-wake",
     "speaking.md": "say bank",
     "enrolling.md": "phrases enroll",
     "training.md": "train demo",

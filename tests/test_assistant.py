@@ -20,6 +20,7 @@ from test_wake import PHRASE, STORED
 
 import ownword
 from ownword import OwnwordError
+from ownword.assistant.ears import ListeningAssistant
 from ownword.assistant.skills import Skills
 from ownword.profile.person import Person
 
@@ -112,6 +113,39 @@ def test_a_saved_phrase_is_said_and_a_doubtful_one_waits_for_a_yes():
         == "Say phrase: I would like some water. Is that right?"
     )
     assert say("yes") == "I would like some water."
+
+
+@pytest.mark.parametrize(
+    "words", ["thank you for coming", "no thank you", "could you open it, please?"]
+)
+def test_no_word_of_a_phrase_is_skipped(words):
+    assert Talk()(f"Please say {words}") == words
+
+
+def test_a_change_of_mind_within_a_wildcard_is_asked_about(tmp_path):
+    assert "Is that right?" in Talk(noting(tmp_path, reply="Noted."))("note milk, no don't")
+
+
+def test_a_question_outlasts_pardon_and_an_odd_answer_is_confirmed():
+    say = Talk(SENTENCES)
+    assert say("unlock the door") == say("pardon") == "Shall I unlock the door?"
+    assert say("yes") == "The door is unlocked."
+    say("turn on the light")
+    assert say("I am going to the kitchen") == "Switch light: on, kitchen. Is that right?"
+    say("help"), say("unlock the door")
+    assert [say("stop"), say.wait(10)] == ["Cancelled.", []]
+
+
+def test_after_a_ring_other_talk_is_not_kept(base, tmp_path):
+    say = Talk(sentences(tmp_path, PAINT))
+    ears = ListeningAssistant(say.assistant, base, ownword.load(STORED), lambda _: 1, None)
+    say("help")
+    for phrase, heard in [("red blue", []), (f"{PHRASE} red blue", ["blue"])]:
+        say.now += 10
+        assert [each.event for each in ears.feed(talk(0.5))] == ["ring"]
+        events = list(ears.feed(talk(1, phrase, 3)))
+        assert [each.slots[0].value for each in events if each.event == "intent"] == heard
+        assert sum(each.event == "text" for each in events) == len(heard)
 
 
 def test_it_asks_for_a_missing_slot_and_gives_up_in_the_end():

@@ -15,7 +15,7 @@ from serving import Server
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 SETTING_UP = "python3.14 -m venv"  # .ci/run does that
-_DOWNLOADS = "transcribe|enroll|listen|ownword say|ownword bank|--large|large=True"
+_DOWNLOADS = "transcribe|enroll|listen|ownword say|ownword bank|hello.wav|--large|large=True"
 
 
 def blocks(language, page, *, with_downloads=False):

@@ -498,7 +498,10 @@ def test_the_assistant_learns_a_wake_word_and_shows_what_it_understood(
             "“Blue.”Understood: Paint, colour = blue. Said: “Painted <b>blue</b>.”", timeout=300_000
         )
         assert until(said)[0] == "Painted <b>blue</b>."
-        button(page, "Stop listening").click()
+        server.workers()[0].kill()
+        expect(page.locator("#assistant-doing")).to_contain_text("Cut off")
+        expect(page.locator("#assistant-doing")).to_contain_text("wake word", timeout=120_000)
+        button(page, "Switch off").click()
 
         exported = zipfile.ZipFile(io.BytesIO(server.page.get("/page/export").content)).namelist()
         assert (

@@ -15,6 +15,7 @@ from speech import save_wav, whistled
 
 import ownword
 from ownword import OwnwordError, Slot
+from ownword.classifier.hearing import without_noise
 from ownword.classifier.negation import Negations
 from ownword.classifier.slots.grammar import grammar_in
 from ownword.classifier.slots.markup import unmarked
@@ -214,9 +215,29 @@ def test_templates_that_set_different_values_must_not_tie(tmp_path):
     )
 
 
+def test_home_assistants_own_lists_need_no_definition_and_a_context_is_never_guessed(tmp_path):
+    (path := tmp_path / "a.yaml").write_text(
+        "intents:\n  On: {data: [{sentences: ['turn on <name> in {area}']}]}\n"
+        "  Off: {data: [{sentences: [lights off], requires_context: {area: {slot: true}}}]}\n"
+    )
+    grammar = grammar_in(path)
+    assert values(grammar.match("turn on the fan in hall")) == {"name": "fan", "area": "hall"}
+    assert (grammar.match("lights off"), grammar.resolved("lights off", "Off", []).likeness) == (
+        None,
+        0,
+    )
+
+
+def test_words_made_of_clatter_are_dropped_but_never_a_negation():
+    assert without_noise("Oh. A large tea. Thank you.", [0, 2, 4]) == "A large tea."
+    assert without_noise("A large tea. No.", [3]) == "A large tea. No."
+    assert without_noise("Tea.", [0]) == "Tea."
+
+
 def test_a_text_model_hears_recordings_with_a_voice(base, parakeet, tmp_path):
     (path := tmp_path / "a.yml").write_text(
-        "intents: {Paint: {data: [{sentences: ['black {colour}']}]}}\nlists: {colour: {values: [red, blue]}}"
+        "intents: {Paint: {data: [{sentences: ['black {colour}']}]}}\n"
+        "lists: {colour: {values: [red, blue]}}"
     )
     model = ownword.train_classifier(path, tmp_path / "model", hidden=8, epochs=1)
     (result,) = model.classifications(whistled("black blue"), voice=base)
@@ -252,6 +273,8 @@ def test_a_text_model_hears_recordings_with_a_voice(base, parakeet, tmp_path):
             "line 21: nothing here is called sentence",
         ),
         ("  UnlockDoor", "  SetHeating", "line 19: SetHeating is given twice"),
+        ("[front] door", "{9..1:n}", "line 22: its range is empty"),
+        ("out: lounge", "context: 3", "line 33: there should be names with colons"),
         ("from: 10", "from: 40", "line 34: a range needs whole numbers"),
         ("    values: [on, off]", "\tvalues: [on, off]", "line 27: "),
         ("values: [on, off]", "values: on", "line 27: there should be a list, and there is a text"),

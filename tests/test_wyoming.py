@@ -39,7 +39,8 @@ def listening(server):
 def port(tmp_path_factory, parakeet):
     folder = tmp_path_factory.mktemp("wyoming")
     (folder / "a.yaml").write_text(
-        "intents: {Paint: {data: [{sentences: ['paint it {colour}']}]}}\nlists: {colour: {values: [red, blue]}}"
+        "intents: {Paint: {data: [{sentences: ['paint it {colour}']}]}}\n"
+        "lists: {colour: {values: [red, blue]}}"
     )
     ownword.train_classifier(folder / "a.yaml", folder / "intents.ownword", hidden=8, epochs=1)
     env = as_if_fetched(folder) | {"OWNWORD_HOME": str(folder / "home")}

@@ -11,15 +11,17 @@ from ownword.assistant.commands import OUTPUT, Commands
 from ownword.assistant.events import AssistantEvent
 from ownword.assistant.skills import Skills
 from ownword.assistant.understanding import Request, Understanding
+from ownword.classifier.slots.markup import Slot
 from ownword.errors import OwnwordError, without_options, worded
 from ownword.text.files import one_line
 from ownword.text.words import spoken
 from ownword.voice.repeating import NO, YES
 
-_WAITS, _MOST_TRIES = 30, 2  # seconds for an answer; and times that one thing is asked
+_WAITS, _MOST_TRIES = 20, 2  # seconds for an answer; and times that one thing is asked
 _MOST_CHARACTERS = 1000
 _HARMLESS = {"GetTime", "GetDate", "StartTimer", "TimerStatus", "Repeat"}  # so never confirmed
 _NEAR_PHRASE = 0.75
+_SAY = re.compile(r".*?\bsay(?: (?:my|the)(?: saved)? phrase)?[ ,:]+", re.IGNORECASE)
 
 Events = Iterator[AssistantEvent]
 
@@ -63,7 +65,7 @@ class Assistant:
         is_sure: bool = True,
         is_addressed: bool = True,
     ) -> Events:
-        """With no wake word, a phrase may not be addressed to it. Then a stray one gets no reply."""
+        """With no wake word, a phrase may be meant for others. A stray one then gets no reply."""
         yield AssistantEvent("text", text := one_line(text))
         for event in self._turn(text, alternatives, is_sure, is_addressed):
             if event.is_spoken:
@@ -78,7 +80,11 @@ class Assistant:
             question = None
         if len(text) > _MOST_CHARACTERS:
             yield AssistantEvent("error", f"a command has at most {_MOST_CHARACTERS:,} characters")
-        elif question and (spoken(text) in NO or self._is_intent(text, "Stop")):
+        elif question and self.is_intent(text, "Repeat"):
+            yield from self._asking(question.request, question.slot, None)
+        elif question and (spoken(text) in NO or self.is_intent(text, "Stop")):
+            if spoken(text) not in NO:
+                self.skills.perform("Stop", {})
             yield AssistantEvent("reply", "Cancelled.")
         elif question and not question.slot and spoken(text) in YES:
             request = question.request
@@ -99,38 +105,40 @@ class Assistant:
                     "reply", "Sorry, I did not understand, so I have done nothing."
                 )
 
-    def _is_intent(self, text: str, intent: str) -> bool:
+    def is_intent(self, text: str, *intents: str) -> bool:
         match = self.understanding.grammar.match(text)
-        return bool(match and match.label == intent)
+        return bool(match and match.label in intents)
 
     def _pursued(self, request: Request, earlier: _Question | None) -> Events:
         command = self.commands.by_intent[request.intent]
-        # A slot that was said but has no value is asked for too, or "the garage lights" would be all.
+        # One that was said but has no value is wanted too, or "the garage lights" would be all.
         wanted = [*command.needs(), *(slot.name for slot in request.slots)]
         if missing := next((name for name in wanted if name not in request.values), None):
             return self._asking(request, missing, earlier)
-        request = self._with_saved_phrase(request) if request.intent == "SayPhrase" else request
+        if request.intent == "SayPhrase":
+            request = self._with_phrase(request)
+        elif request.may_be_negated:
+            request = replace(request, is_sure=False)
         is_harmless = request.intent in _HARMLESS and not command.action
-        is_urgent = request.intent in ("CallForHelp", "Stop") and self._is_intent(
+        is_urgent = request.intent in ("CallForHelp", "Stop") and self.is_intent(
             request.text, request.intent
         )
         if command.confirm or not (request.is_sure or is_harmless or is_urgent):
             return self._asking(request, None, None)
         return self._performed(request)
 
-    def _with_saved_phrase(self, request: Request) -> Request:
-        """Words that are only near to a saved phrase are not said in anyone's name unasked."""
+    def _with_phrase(self, request: Request) -> Request:
+        """All the words after "say", even those that a command would skip, or a saved phrase.
+
+        One that is only near is offered if the words are in doubt, and so waits for a yes.
+        """
         slot = next(each for each in request.slots if each.name == "phrase")
-        saved, said = (
-            {spoken(name): text for name, text in self.saved_phrases().items()},
-            spoken(slot.text),
-        )
-        for name in get_close_matches(said, saved, 1, _NEAR_PHRASE):
-            if name == said or not request.is_sure:
-                return request.with_slot(
-                    replace(slot, text=saved[name], value=saved[name]), is_sure=True
-                )
-        return request
+        opening = _SAY.match(request.text) if slot.start is not None else None
+        text = (opening and request.text[opening.end() :]) or str(slot.value)
+        saved = {spoken(name): phrase for name, phrase in self.saved_phrases().items()}
+        for name in get_close_matches(spoken(text), saved, 1, _NEAR_PHRASE):
+            text = saved[name] if name == spoken(text) or not request.is_sure else text
+        return request.with_slot(Slot(slot.name, text, text, None, None), is_sure=True)
 
     def _asking(self, request: Request, slot: str | None, earlier: _Question | None) -> Events:
         tries = 1 + (earlier.tries if earlier and earlier.slot == slot else 0)
@@ -179,12 +187,11 @@ class Assistant:
 
 def _as_said(request: Request) -> dict[str, str]:
     """A value that is plain words, which mends a mishearing; but "ten minutes" and not 600."""
-    return {
-        slot.name: slot.value
-        if re.fullmatch(r"([^\W\d_]| )+", str(slot.value)) and isinstance(slot.value, str)
-        else slot.text or str(slot.value)
-        for slot in request.slots
-    }
+    said = {}
+    for slot in request.slots:
+        is_plain = isinstance(slot.value, str) and slot.value.replace(" ", "").isalpha()
+        said[slot.name] = slot.value if is_plain else slot.text or str(slot.value)
+    return said
 
 
 def _name_in_words(name: str) -> str:

@@ -54,7 +54,7 @@ class Skills:
             case "GetDate":
                 return f"It is {now:%A, %B} {now.day}, {now.year}."
             case "StartTimer":
-                return self._start_timer(values["duration"])
+                return self._start_timer(values.get("duration"))
             case "CancelTimer":
                 return self._cancel_timers(values.get("duration"))
             case "TimerStatus":
@@ -76,8 +76,8 @@ class Skills:
     def _timers(self) -> list[_Alarm]:
         return [alarm for alarm in self._alarms if alarm.seconds]
 
-    def _start_timer(self, seconds: float) -> str:
-        if not 1 <= seconds <= _LONGEST_TIMER:
+    def _start_timer(self, seconds: object) -> str:
+        if not (isinstance(seconds, int | float) and 1 <= seconds <= _LONGEST_TIMER):
             return "A timer can run for 1 second to 24 hours."
         if len(self._timers) >= _MOST_TIMERS:
             return f"There are {_MOST_TIMERS} timers already."

@@ -33,6 +33,7 @@ intents:
           duration: {wildcard: true}
         sentences:
           - (cancel|stop|delete|turn off) [all] [the|my] timer[s]
+          - timer[s] off
           - (cancel|stop|delete) (the|my) {duration} timer
   TimerStatus:
     data:
@@ -54,12 +55,12 @@ intents:
       - lists:
           phrase: {wildcard: true}
         sentences:
-          - (say|speak) [(my|the) [saved] phrase] {phrase}
+          - say [(my|the) [saved] phrase] {phrase}
   Repeat:
     data:
       - sentences:
           - repeat [that|it]
-          - say (that|it) again
+          - say [that|it] again
           - what did you say
           - pardon
   Stop:

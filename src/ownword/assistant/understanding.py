@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from ownword.assistant.commands import Commands
 from ownword.classifier.hearing import best_reading
 from ownword.classifier.model import Classifier
-from ownword.classifier.negation import is_negated
+from ownword.classifier.negation import is_filler, is_negated
 from ownword.classifier.slots.grammar import Grammar
 from ownword.classifier.slots.markup import Slot
 from ownword.classifier.slots.tagging import word_spans
@@ -19,6 +19,7 @@ from ownword.errors import OwnwordError
 from ownword.modelfile import ModelFile
 from ownword.output import make_private_folder
 from ownword.pretrained.cache import cache_folder
+from ownword.text.words import fold, words_of
 
 SURE_FIT = 0.8
 _LONGEST_ANSWER = 8  # words, within which a slot's value is looked for
@@ -36,6 +37,11 @@ class Request:
     @property
     def values(self) -> dict[str, object]:
         return {slot.name: slot.value for slot in self.slots if slot.value is not None}
+
+    @property
+    def may_be_negated(self) -> bool:
+        """A wildcard can swallow a change of mind: "unlock the door, no, don't"."""
+        return any(slot.value == slot.text and is_negated(slot.text) for slot in self.slots)
 
     def with_slot(self, slot: Slot, *, is_sure: bool) -> Request:
         slots = [each for each in self.slots if each.name != slot.name]
@@ -82,12 +88,9 @@ class Understanding:
         return Request(text, found.label, found.slots, is_sure and found.fit >= SURE_FIT)
 
     def answered(self, request: Request, name: str, text: str, *, is_sure: bool) -> Request:
-        """With the slot that was asked for, if the text has a value for it: "in the hall, please"."""
-        lists = [
-            each
-            for block in self.grammar.blocks[request.intent]
-            for each in block.choices.get(name, [])
-        ]
+        """With the slot that was asked for, from a text such as "in the hall, please"."""
+        blocks = self.grammar.blocks[request.intent]
+        lists = [each for block in blocks for each in block.choices.get(name, [])]
         words, best = word_spans(text), (0.0, 0, Slot(name, text, None, None, None))
         spans = (
             [(a, b) for a, _ in words for _, b in words if a < b]
@@ -99,9 +102,12 @@ class Understanding:
             if likeness and (likeness, end - start) > best[:2]:
                 best = likeness, end - start, Slot(name, text[start:end], value, None, None)
         likeness, _, slot = best
-        if is_negated(text.replace(slot.text, "")):
+        if is_negated(rest := text.replace(slot.text, " ")):
             return request
-        return request.with_slot(slot, is_sure=is_sure and likeness in (0, 1))
+        # With other words, it may be another command or be said to someone else.
+        others = [word for word in words_of(fold(rest)) if not is_filler(word)]
+        is_plain = all(any(word in block.words for block in blocks) for word in others)
+        return request.with_slot(slot, is_sure=is_sure and is_plain and likeness in (0, 1))
 
     def _differs(self, text: str, request: Request) -> bool:
         if not (match := self.grammar.match(text)):

@@ -1,6 +1,7 @@
 """Recordings for a classifier of text: they are transcribed, steered by what it knows."""
 
 import os
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -24,10 +25,21 @@ def texts_of(
             require(
                 is_audio, f"got {type(given).__name__} for a text", "give a string or a recording"
             )
-            voice = voice or _starting_voice()
+            voice = voice or _published()
             heard = voice.transcript(given, _biasing(voice, tuple(phrases)))
-            texts[place] = best_reading(heard.text, heard.alternatives, grammar)
+            text = without_noise(heard.text, heard.doubtful)
+            texts[place] = best_reading(text, heard.alternatives, grammar)
     return texts
+
+
+def without_noise(text: str, doubtful: list[int]) -> str:
+    """Clatter beside a command is heard as a sentence of doubtful words. A negation stays."""
+    kept, start = [], 0
+    for sentence in re.split(r"(?<=[.?!]) ", text):
+        places = range(start, start := start + len(sentence.split()))
+        kept += [sentence] * (2 * sum(place in doubtful for place in places) < len(places))
+    is_same = is_negated(text) == is_negated(" ".join(kept))
+    return " ".join(kept) if kept and is_same else text
 
 
 def best_reading(text: str, alternatives: list[str], grammar: Grammar | None) -> str:
@@ -38,8 +50,8 @@ def best_reading(text: str, alternatives: list[str], grammar: Grammar | None) ->
 
 
 @lru_cache(1)
-def _starting_voice() -> Voice:
-    return load_voice(start=True)
+def _published() -> Voice:
+    return load_voice()
 
 
 @lru_cache(2)

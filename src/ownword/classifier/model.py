@@ -26,6 +26,7 @@ from ownword.runtime.stepper import Floats
 from ownword.training.report import ExampleReport
 from ownword.voice.model import Voice
 
+_NEAR_FIT = 0.75  # at most, with a slot whose words are only near to a value
 _BAD_THRESHOLD = Template("{threshold} must be from 0 to 1")
 
 
@@ -158,7 +159,7 @@ class Classifier(Model):
     def _judged(
         self, inputs: Any, threshold: float | None, voice: Voice | None, ranks: int
     ) -> list[Classification]:
-        """With the probabilities of only so many labels, as listing all takes longer than the rest."""
+        """With the probabilities of only so many labels, as it is slow to list them all."""
         threshold = self.threshold if threshold is None else threshold
         require(0 <= threshold <= 1, _BAD_THRESHOLD)
         inputs = [inputs] if self.features.is_one(inputs) else list(inputs)
@@ -203,7 +204,8 @@ class Classifier(Model):
             return Classification(label, label, 1.0, 1.0, ranked, match.slots, True, text)
         if self.grammar:
             match = self.grammar.resolved(text, guess.nearest, guess.slots)
-            guess = replace(guess, fit=guess.fit * match.likeness, slots=match.slots)
+            fit = guess.fit if match.likeness == 1 else min(guess.fit * match.likeness, _NEAR_FIT)
+            guess = replace(guess, fit=fit, slots=match.slots)
         if self.negations and self.negations.forbid(text, guess.slots, guess.nearest):
             return replace(guess, fit=0.0)
         return guess

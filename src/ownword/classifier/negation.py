@@ -16,15 +16,18 @@ from ownword.text.words import fold, words_of
 _LONGEST_COMMAND = 30  # words; a longer text is taken for prose
 _FILLERS = re.compile(
     r"a|an|the|my|to|you|i|i'd|we|please|ever|just|really|want|need|like|hey|ok|okay|oh|now|"
-    r"can|could|would|will"
+    r"can|could|would|will|um|uh|er|so|of|in|for|thanks|it|one"
 )
-_ANY = r"\w+n't|do(?:es)?nt|didnt|cannot|not|never|no|nope|neither|nor|nothing|none|except|without"
-_ANY += r"|avoid|refrain|instead of|(?:stop|quit)(?= \w+ing\b)"
+_ANY = (
+    r"\w+n't|(?:do|does|did|ca|wo|should|would|could|must|is|are)nt|cannot|not|never|no|nope|"
+    r"neither|nor|nothing|nobody|none|except|without|avoid|refrain|instead of|forget (?:about|it)|"
+    r"(?<= )(?:cancel|scratch) that|(?:stop|quit)(?= \w+ing\b)"
+)
 # Only what forbids, for a classifier that may be of complaints or reviews.
 _FORBIDDING = (
     r"(?<!\bi )(?<!\bwe )(?<!\bthey )(?:don'?t|do not)|(?:don'?t|do not)(?= (?:want|need))"
     r"|^(?:please |no )?never|no need|not to|(?:please|let's|rather|better|you|should|must) not"
-    r"|(?:you|we) (?:should|must|did)n't|(?:didn't|did not|never) (?:say|said|ask|asked|tell|told)"
+    r"|(?:you|we) (?:should|must|did)n'?t|(?:didn't|did not|never) (?:say|said|ask|asked|tell|told)"
 )
 _OPPOSITES = [
     pair.split("/")
@@ -70,9 +73,13 @@ def is_negated(text: str) -> bool:
     return bool(_cues(words_of(fold(text)), True))
 
 
+def is_filler(word: str) -> bool:
+    return bool(_FILLERS.fullmatch(word))
+
+
 def opens_with(slot: Slot, text: str) -> bool:
     """Then a negation in it is more likely the command's than part of a title or a message."""
-    return all(map(_FILLERS.fullmatch, words_of(fold(text[: slot.start]))))
+    return all(map(is_filler, words_of(fold(text[: slot.start]))))
 
 
 def _command_words(text: str, slots: Sequence[Slot]) -> list[str]:
@@ -88,6 +95,6 @@ def _cues(words: list[str], is_strict: bool) -> set[str]:
         return set()
     text, cues = " ".join(words), set()
     for negation in re.finditer(rf"\b(?:{_ANY if is_strict else _FORBIDDING})(?![\w'])", text):
-        after = [word for word in text[negation.end() :].split() if not _FILLERS.fullmatch(word)]
+        after = [word for word in text[negation.end() :].split() if not is_filler(word)]
         cues.add(" ".join(["not", *after[:2]]))
     return cues

@@ -129,7 +129,7 @@ class ClassificationTask(Task[Classifier]):
         return loss + _TAG_WEIGHT * self._tag_loss(emissions[0], rows) if emissions else loss
 
     def _tag_loss(self, emissions: Tensor, rows: Rows) -> Tensor:
-        """A word's scores are the sum of its tokens'. The negatives, which come last, have no tags."""
+        """A word's scores are the sum of its tokens'. The negatives come last, with no tags."""
         data, tagger = self.data, self.network.tagger
         assert isinstance(data, CommandDataset)
         assert tagger

@@ -282,7 +282,7 @@ def _waking(parser: _Parser) -> None:
 
 
 def _hearing(parser: _Parser) -> None:
-    about = "hears recordings for a classifier of text (default: the starting voice)"
+    about = "hears recordings for a classifier of text (default: the recogniser as published)"
     parser.add_argument("--voice", type=Path, metavar="VOICE", help=about)
 
 

@@ -171,7 +171,7 @@ def reply_rows(result: ReplyScores) -> dict[str, str]:
 def waking_rows(result: WakeErrors) -> dict[str, str]:
     return {
         "missed": f"{len(result.missed):,} of {result.said:,} recordings of it",
-        "false wakes": f"{len(result.false_wakes):,} in {duration(result.other_seconds)} of other recordings",
+        "false wakes": f"{len(result.false_wakes):,} in {duration(result.other_seconds)} of others",
     }
 
 

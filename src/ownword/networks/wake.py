@@ -18,7 +18,7 @@ class WakeNetwork(nn.Module):
         self.parts = nn.Linear(hidden, 1 + PARTS)  # the first is "none"
 
     def forward(self, frames: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
-        """(time, batch, inputs) and (1, batch, hidden) -> logits (time, batch), and the next state."""
+        """(time, batch, inputs) and (1, batch, hidden) -> logits (time, batch), next state."""
         states = self.states(frames, state)
         return self.output(states)[..., 0], states[-1:]
 

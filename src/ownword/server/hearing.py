@@ -11,6 +11,7 @@ import numpy as np
 from ownword.api import load_language, load_wake
 from ownword.assistant.ears import ListeningAssistant
 from ownword.assistant.events import AssistantEvent
+from ownword.assistant.skills import Skills
 from ownword.assisting import load_assistant
 from ownword.audio.mel import Sound
 from ownword.audio.resampling import Resampler
@@ -48,7 +49,7 @@ class _Stream:
 class Hearer:
     def __init__(self, recogniser: Path | None) -> None:
         self._recogniser, self._streams = recogniser, dict[str, _Stream]()
-        self._assisting: tuple[str, Resampler, ListeningAssistant] | None = None
+        self._assisting: tuple[str, Resampler, ListeningAssistant, Skills] | None = None
         self._voice = lru_cache(8)(self._open_voice)
         self._model = lru_cache(2)(self._open_model)
         self._listed = lru_cache(2)(Voice.biasing)
@@ -102,25 +103,28 @@ class Hearer:
         sentences: Path | None,
         wake: Path | None,
         pause: float | None,
+        skills: Skills,
     ) -> str:
         """It takes the place of any other tab's, or a command would be carried out twice."""
-        assistant, word = load_assistant(sentences, profile=talker.profile), load_wake(wake)
-        end_chance = self._model(talker.words, talker.profile).end_chance
-        ears = ListeningAssistant(assistant, self._voice_of(talker), word, end_chance, pause)
-        self._assisting = (name := secrets.token_hex(8)), Resampler(rate), ears
+        assistant, voice = load_assistant(sentences, profile=talker.profile), self._voice_of(talker)
+        assistant.skills, end_chance = skills, self._model(talker.words, talker.profile).end_chance
+        ears = ListeningAssistant(assistant, voice, load_wake(wake), end_chance, pause)
+        self._assisting = (name := secrets.token_hex(8)), Resampler(rate), ears, skills
         return name
 
     def assist(
         self, name: str, samples: bytes, own_speech: str, is_last: bool
-    ) -> list[AssistantEvent]:
-        """Switched off, it drops a command that had begun."""
-        if not self._assisting or self._assisting[0] != name:
+    ) -> tuple[list[AssistantEvent], Skills]:
+        """With its timers, to outlast this process. At the end, a begun command is dropped."""
+        if not self._assisting:
             raise OwnwordError(*_CUT_OFF)
-        _, resampler, ears = self._assisting
+        current, resampler, ears, skills = self._assisting
+        if name != current:
+            return [AssistantEvent("error", "the assistant was switched on in another tab")], skills
         if is_last:
             self._assisting = None
-            return []
-        return list(ears.feed(resampler(_sound_of(samples)), own_speech))
+            return [], skills
+        return list(ears.feed(resampler(_sound_of(samples)), own_speech)), skills
 
     def hear_command(self, talker: Talker, sound: Sound, phrases: tuple[str, ...]) -> Transcript:
         """Steered by those alone, and not by the person's own words."""

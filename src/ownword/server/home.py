@@ -1,4 +1,4 @@
-"""What a home may use, with no key: the person's voice and wake word, and nothing that is stored."""
+"""What a home may use, with no key: the person's voice and wake word, and nothing stored."""
 
 from functools import partial
 
@@ -6,6 +6,7 @@ import ownword
 from ownword.api import load_wake
 from ownword.assistant.understanding import SURE_FIT, Request
 from ownword.audio.mel import Sound
+from ownword.classifier.hearing import without_noise
 from ownword.classifier.model import Classifier
 from ownword.classifier.slots.tagging import few_enough
 from ownword.errors import OwnwordError
@@ -28,15 +29,14 @@ class Home:
             (each for each in classifiers if each.features.kind == "text"), None
         )
         self._withheld = set[str]()
-        if services.sentences and not self._classifier:
+        if services.sentences:
             assistant = ownword.load_assistant(services.sentences)
-            commands, self._classifier = assistant.commands, assistant.understanding.network
+            commands = assistant.commands
             # Nothing can be confirmed this way, and the built-in skills are not Home Assistant's.
-            self._withheld = {
-                name
-                for name, each in commands.by_intent.items()
-                if each.confirm or name not in commands.own
-            }
+            self._withheld = {name for name, each in commands.by_intent.items() if each.confirm}
+            if not self._classifier:
+                self._classifier = assistant.understanding.network
+                self._withheld |= commands.by_intent.keys() - commands.own
 
     @property
     def can_hear(self) -> bool:
@@ -64,7 +64,8 @@ class Home:
         """`names` are of the things in the home."""
         classifier, talker = self._classifier, Talker(self._services.own_voice, start=True)
         phrases = tuple(few_enough([*names, *(classifier.phrases if classifier else [])]))
-        return self._services.listener.call(Hearer.hear_command, talker, sound, phrases).text
+        heard = self._services.listener.call(Hearer.hear_command, talker, sound, phrases)
+        return without_noise(heard.text, heard.doubtful)
 
     def synthesiser(self, name: str | None) -> Synthesiser:
         chosen = name if name in VOICES else next(iter(self.voices), None)
@@ -77,7 +78,7 @@ class Home:
                 "no intents are served", "give ownword serve a classifier or sentences"
             )
         (found,) = self._classifier.classifications([str(text)])
+        request = Request(text, found.nearest, found.slots, found.fit >= SURE_FIT)
         is_whole = all(slot.value is not None for slot in found.slots)
-        if found.label in (None, *self._withheld) or not is_whole or found.fit < SURE_FIT:
-            return None
-        return Request(text, found.nearest, found.slots, is_sure=True)
+        is_safe = request.is_sure and is_whole and not request.may_be_negated
+        return request if is_safe and found.label not in (None, *self._withheld) else None

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from ownword.assistant.skills import Skills
 from ownword.language.large.base import LargeBase
 from ownword.profile.person import Person
 from ownword.profile.versions import Kind
@@ -32,7 +33,8 @@ class Services:
     ) -> None:
         """With `shares`, the API too may use and add to what is personal."""
         self.person, self._models, self.shares = person, models, shares
-        self.sentences = sentences  # the assistant's
+        self.sentences = sentences  # the assistant's, as are the timers
+        self.skills = Skills()
         person.sweep()
         words = next(each for each in models if getattr(each.model, "lexicon", None))
         self._bases: dict[Kind, Path | None] = {

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from starlette.datastructures import UploadFile
 
 from ownword.assistant.events import AssistantEvent
+from ownword.assistant.skills import Skills
 from ownword.errors import require, require_extra, without_options, worded
 from ownword.profile.banking import bank_clips, clips_to_bank
 from ownword.profile.person import Person
@@ -32,6 +33,7 @@ class Listening(BaseModel):
     rate: int = Field(ge=4000, le=384_000)
     is_partner: bool = False
     is_assistant: bool = False
+    is_resumed: bool = False  # after a failure, so that its timers go on
     after: Text = ""
 
 
@@ -43,13 +45,13 @@ class Pronunciation(TextBody):
 def listen(how: Listening, served: Served) -> str:
     """The name of a new stream."""
     if how.is_assistant:
+        served.skills = served.skills if how.is_resumed else Skills()
         wake, pause = (
             served.person.models.current("wake"),
             settings_of(served.person)["pause_seconds"],
         )
-        return served.listener.call(
-            Hearer.start_assistant, served.own_talker, how.rate, served.sentences, wake, pause
-        )
+        setting = how.rate, served.sentences, wake, pause, served.skills
+        return served.listener.call(Hearer.start_assistant, served.own_talker, *setting)
     talker = Talker() if how.is_partner else served.own_talker
     return served.listener.call(Hearer.start, talker, how.rate, how.after)
 
@@ -71,7 +73,10 @@ def hear(
 def assist(
     stream: str, served: Served, samples: Upload = b"", own_speech: str = "", is_last: bool = False
 ) -> list[AssistantEvent]:
-    return served.listener.call(Hearer.assist, stream, samples, own_speech, is_last)
+    events, served.skills = served.listener.call(
+        Hearer.assist, stream, samples, own_speech, is_last
+    )
+    return events
 
 
 @router.post("/transcribe")

@@ -26,7 +26,7 @@ from ownword.server.catalogue import Entry
 from ownword.server.errors import Refusal
 from ownword.server.home import Home
 from ownword.server.services import Services
-from ownword.wake.detector import BLOCK, WakeDetector
+from ownword.wake.detector import WakeDetector
 
 _LONGEST_SECONDS, _MOST_BYTES, _MOST_CONNECTIONS = 120, 1 << 22, 32  # of a command; in an event
 _MOST_NAMES = 1000
@@ -131,16 +131,16 @@ class _Connection(AsyncEventHandler):
         return self._resamplers[chunk.rate](samples)
 
     def _heard(self, sound: Sound) -> Iterator[Eventable]:
-        self._sound = np.concatenate([self._sound, sound])
-        while self._detector and len(self._sound) >= BLOCK:
-            block, self._sound = self._sound[:BLOCK], self._sound[BLOCK:]
-            if word := self._detector.advance(block):
-                self._detector.forget(word.end)
-                self._has_woken = True
-                yield wake.Detection("ownword", round(1000 * word.end))
-        require(
-            len(self._sound) <= _LONGEST_SECONDS * RATE, f"that is over {_LONGEST_SECONDS} seconds"
-        )
+        if not self._detector:
+            self._sound = np.concatenate([self._sound, sound])
+            require(
+                len(self._sound) <= _LONGEST_SECONDS * RATE,
+                f"that is over {_LONGEST_SECONDS} seconds",
+            )
+            return
+        for word in self._detector.find(sound):
+            self._has_woken = True
+            yield wake.Detection("ownword", round(1000 * word.end))
 
     def _ended(self) -> Iterator[Eventable]:
         if self._detector:

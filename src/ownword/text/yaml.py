@@ -50,7 +50,7 @@ class YamlFile:
             mark = (is_unclosed and error.context_mark) or error.problem_mark
             line = f", line {mark.line + 1}" if mark else ""
             raise OwnwordError(f"{path}{line}: {error.problem}", _QUOTES) from error
-        except (yaml.YAMLError, RecursionError) as error:
+        except (yaml.YAMLError, RecursionError, ValueError, KeyError) as error:
             raise OwnwordError(f"{path} is not YAML", _QUOTES) from error
 
     def converted[Part](self, place: Place, kind: type[Part]) -> Part:

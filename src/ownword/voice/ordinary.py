@@ -1,4 +1,4 @@
-"""Some minutes of ordinary speech, which training uses as what must not be forgotten or mistaken."""
+"""Some minutes of ordinary speech, to rehearse with and to tell a wake word from."""
 
 import math
 from pathlib import Path

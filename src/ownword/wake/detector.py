@@ -37,7 +37,7 @@ class WakeDetector:
         self._features = StreamFeatures()
         self._state: Floats | None = None
         self._kept = round((_SLOWER * seconds + _LEAD_IN + _SETTLE) * RATE) + BLOCK
-        self.recent: Sound = np.empty(0, np.float32)
+        self.recent = self._waiting = np.empty(0, np.float32)
         self.looks = self._samples = 0
         self._peak: tuple[float, float] | None = None  # its logit and its time
         self._rests_until = 0.0
@@ -45,6 +45,15 @@ class WakeDetector:
     @property
     def now(self) -> float:
         return self._samples / RATE
+
+    def find(self, sound: Sound) -> list[Span]:
+        """Each time that it is said, as more of the stream arrives."""
+        sound, found = np.concatenate([self._waiting, sound]), []
+        *blocks, self._waiting = np.split(sound, range(BLOCK, len(sound) + 1, BLOCK))
+        for word in filter(None, map(self.advance, blocks)):
+            self.forget(word.end)
+            found.append(word)
+        return found
 
     def advance(self, block: Sound, *, is_deaf: bool = False) -> Span | None:
         """After `BLOCK` more samples: where the word was, if it has just been found.

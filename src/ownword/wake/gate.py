@@ -36,7 +36,7 @@ class WakeGate:
         phrase: str,
         transcriber: Callable[[float, float], LiveTranscriber],
     ) -> None:
-        """`transcriber` is given the time of its first sound, and that from which it is to write."""
+        """`transcriber` is given the time of its first sound, and that from which to write."""
         self._detector, self._phrase, self._make = detector, phrase, transcriber
         self._awake: LiveTranscriber | None = None
         self._waiting, self._sleeps_at = np.empty(0, np.float32), 0.0
@@ -57,6 +57,10 @@ class WakeGate:
     def finish(self, *, is_cut_off: bool = False) -> list[Event]:
         events = [] if self._awake else self.feed(np.zeros(RATE // 2, np.float32))
         return events + (self._awake.finish(is_cut_off=is_cut_off) if self._awake else [])
+
+    @property
+    def is_awake(self) -> bool:
+        return bool(self._awake)
 
     def stay_awake(self) -> None:
         """For the answer to a question, which needs no wake word."""

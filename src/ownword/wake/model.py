@@ -1,7 +1,6 @@
 """A trained wake word: what `ownword.load` and `ownword.train_wake` return."""
 
 import logging
-from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import chain
@@ -11,7 +10,7 @@ import msgspec
 import numpy as np
 
 from ownword.audio.files import Audio, stream_sound
-from ownword.audio.mel import RATE, Sound
+from ownword.audio.mel import RATE
 from ownword.audio.recordings import Recordings, find_clips
 from ownword.errors import OwnwordError, Template, require, require_extra
 from ownword.model import Model
@@ -23,7 +22,7 @@ from ownword.text.table import RowOptions
 from ownword.text.words import spoken
 from ownword.training.report import Report
 from ownword.voice.base import BaseRecogniser
-from ownword.wake.detector import BLOCK, Look, WakeDetector
+from ownword.wake.detector import Look, WakeDetector
 from ownword.wake.second_look import SecondLook
 
 log = logging.getLogger(__name__)
@@ -58,12 +57,9 @@ class WakeWord(Model):
     def detect(self, audio: Audio, *, recogniser: PathLike | None = None) -> list[float]:
         """The times, in seconds, at which it ends in a recording."""
         require_extra("voice", "av")
-        detector, times = self.detector(BaseRecogniser.find(recogniser)), []
-        for block in whole_blocks(chain(stream_sound(audio), [np.zeros(RATE, np.float32)])):
-            if found := detector.advance(block):
-                detector.forget(found.end)
-                times.append(round(found.end, 2))
-        return times
+        detector = self.detector(BaseRecogniser.find(recogniser))
+        sounds = chain(stream_sound(audio), [np.zeros(RATE, np.float32)])
+        return [round(word.end, 2) for sound in sounds for word in detector.find(sound)]
 
     def evaluate(
         self,
@@ -141,11 +137,3 @@ class WakeWord(Model):
 
     def __repr__(self) -> str:
         return f"<WakeWord: {self.phrase or 'a sound'}>"
-
-
-def whole_blocks(sounds: Iterable[Sound]) -> Iterator[Sound]:
-    waiting = np.empty(0, np.float32)
-    for sound in sounds:
-        waiting = np.concatenate([waiting, sound])
-        *blocks, waiting = np.split(waiting, range(BLOCK, len(waiting) + 1, BLOCK))
-        yield from blocks

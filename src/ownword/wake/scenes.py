@@ -1,25 +1,9 @@
 """Made-up stretches of a stream to learn from: the wake word, or something else, among speech."""
 
-import os
-from dataclasses import dataclass
-
-import numpy as np
-from numpy.random import Generator
-
-from ownword.audio.mel import Power, Sound, mel_power
-from ownword.classifier.augment import frequency_warped, perturbed, random_curve
-from ownword.classifier.features import BANDS, without_silence
-from ownword.classifier.negatives import sound_negative
-from ownword.runtime.stepper import Floats
-from ownword.voice.ordinary import ordinary_speech
-from ownword.wake.features import FRAMES_A_STEP, steps_of
-from ownword.wake.takes import Takes
-
-K = lambda n, d: float(os.environ.get(n, d))
-
 _AROUND, _AFTER = 70, 18  # frames: besides the word, and at least so many after it
-_SIZE = K("SIZE", 0.08)  # the spread of speakers' resonances, as a share
-_SYNTHETIC = K("SYN", 0.35)  # of the takes, when there are recordings too
+_SIZE, _ACCENT = 0.13, 2.0  # by which resonances move: all, as a share; one vowel's, in bands
+_SYNTHETIC = 0.5  # of the takes, when there are recordings too
+_HALVES, _BACKWARDS = 0.15, 0.15  # of the negatives; and of the other speech
 
 
 @dataclass(frozen=True)
@@ -33,6 +17,7 @@ class Scenes:
         self._recorded, self._synthetic = (
             list(map(_power, each)) for each in (takes.recorded, takes.synthetic)
         )
+        self._is_lenient = takes.has_second_look  # which will turn away what is only alike
         self._speech = [without_silence(_power(sound)) for sound, _ in ordinary_speech()]
         self._usual = np.concatenate(self._speech).mean(axis=0)
         self.usual_frames = int(
@@ -42,6 +27,10 @@ class Scenes:
 
     def with_word(self, rng: Generator) -> Scene:
         word = self._varied(self._take(rng), rng)
+        if self._is_lenient and rng.random() < 0.6:  # a third of it, in another accent
+            start = int(len(word) * np.clip(rng.uniform(-0.2, 1), 0, 0.7))
+            part = slice(start, start + len(word) // 3 + 1)
+            word[part] = frequency_warped(word[part], _ACCENT * random_curve(BANDS, 6, rng))
         word = word[-(self._frames - _AFTER) :]
         power, start = self._placed(word, rng)
         return Scene(
@@ -50,12 +39,12 @@ class Scenes:
         )
 
     def without_word(self, rng: Generator) -> Scene:
-        """Speech; half of the word; or a distortion of it, which has the speaker's voice and room."""
+        """Speech; half of the word; or a distortion, which has the speaker's voice and room."""
         take, choice = self._take(rng), rng.random()
-        if choice < 0.15:
+        if choice < _HALVES:
             part = int(len(take) * rng.uniform(0.25, 0.55)) + 2
             other = take[:part] if rng.random() < 0.5 else take[-part:]
-        elif choice < 0.15 + K("NEG", 0.35):
+        elif choice < _HALVES + (0.1 if self._is_lenient else 0.4):
             others = [self._other_speech(rng)[: len(take)] for _ in range(3)]
             other = sound_negative(take, others, rng)
         else:
@@ -75,7 +64,7 @@ class Scenes:
     def _other_speech(self, rng: Generator) -> Power:
         """Ordinary speech as the person's microphone might hear it, or a take played backwards."""
         take = self._take(rng)
-        if rng.random() < K("REV", 0.15):
+        if rng.random() < _BACKWARDS:
             return take[::-1]
         speech = self._speech[rng.integers(len(self._speech))]
         speech = speech[rng.integers(max(len(speech) - 80, 1)) :][: self._frames]

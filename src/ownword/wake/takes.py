@@ -9,9 +9,10 @@ from random import Random
 from typing import Unpack
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ownword.audio.files import Audio, read_sound
-from ownword.audio.mel import HOP, RATE, Sound
+from ownword.audio.mel import HOP, RATE, Sound, mel_power
 from ownword.audio.recordings import Clip, Recordings, clips_beside, find_clips, table_of
 from ownword.audio.resampling import resampled
 from ownword.audio.vad import speech_in
@@ -26,7 +27,8 @@ from ownword.wake.second_look import SecondLook
 FEWEST_TAKES, _MOST_TAKES = 3, 200
 _LONGEST_FILE, _SHORTEST, _LONGEST = 60, 0.2, 5  # seconds; the last two are of its sound
 _LONGEST_PHRASE = 50  # characters
-_FAINT = 0.03  # of the loudest burst's peak; a burst below this is a breath or a click
+_BANDS, _MARGIN, _GAP = 20, 3, 15  # and frames: kept round the word; within one burst
+_FAINT, _SLIGHT, _ABOVE_ROOM = 0.05, 0.3, 2.5  # shares of the peak's size; times the room's
 _MOST_LOOKS, _HEARD_SHARE = 10, 0.75  # of takes, in which the recogniser must find the phrase
 _TAKES_A_VOICE = 8
 
@@ -44,7 +46,7 @@ class Takes:
 def wake_clips(
     recordings: Recordings, phrase: str | None, **options: Unpack[RowOptions]
 ) -> list[Clip]:
-    """As `enroll` takes them, but they need no texts. A `phrase` leaves out those of other texts."""
+    """As `enroll` takes them, but needing no texts. A `phrase` leaves out those of others."""
     if isinstance(recordings, str | os.PathLike) and not table_of(Path(recordings)):
         refuse_table_options(options, but="encoding")
         clips = list(clips_beside(Path(recordings), options.get("encoding")))
@@ -86,14 +88,17 @@ def recorded_takes(clips: list[Clip]) -> list[Sound]:
 
 
 def take_of(audio: Audio, name: str) -> Sound:
-    """From its first sound to its last."""
-    if not (speech := speech_in(np.pad(read_sound(audio, _LONGEST_FILE), 4 * HOP))):
-        raise OwnwordError(f"{name} is silent, or only noise")
-    peaks = np.abs(speech.sound).reshape(-1, HOP).max(axis=1)
-    bursts = [each for each in speech.bursts() if peaks[each].max() > 4 * _FAINT * peaks.max()]
-    span = range(bursts[0].start, bursts[-1].stop) if bursts else range(len(peaks))
-    (loud,) = np.nonzero(peaks[span] > _FAINT * peaks[span].max())
-    take = speech.sound[max(span[loud[0]] - 4, 0) * HOP : (span[loud[-1]] + 4) * HOP]
+    """The word alone. Training needs to know where it ends, so no click or breath may count."""
+    sound = read_sound(audio, _LONGEST_FILE)
+    require(len(sound) >= _SHORTEST * RATE and speech_in(sound), f"{name} is silent, or only noise")
+    size = np.sqrt(mel_power(sound, _BANDS)).sum(axis=1)
+    size = np.median(sliding_window_view(np.pad(size, _MARGIN, "edge"), 2 * _MARGIN + 1), axis=1)
+    room, peak = np.quantile(size, 0.15), size.max()
+    least = max(min(_ABOVE_ROOM * room, room + _SLIGHT * (peak - room)), _FAINT * peak)
+    (loud,) = np.nonzero(size >= least)
+    bursts = np.split(loud, np.flatnonzero(np.diff(loud) > _GAP) + 1)
+    kept = [each for each in bursts if size[each].sum() >= _SLIGHT * size[loud].sum() / len(bursts)]
+    take = sound[max(kept[0][0] - _MARGIN, 0) * HOP : (kept[-1][-1] + _MARGIN) * HOP]
     require(len(take) >= _SHORTEST * RATE, f"{name} is too short to tell from a knock")
     require(len(take) <= _LONGEST * RATE, f"{name} has over {_LONGEST} seconds of sound")
     return take

@@ -19,17 +19,18 @@ from ownword.training.trainer import Task, fit
 from ownword.wake.config import WakeOptions
 from ownword.wake.features import INPUTS
 from ownword.wake.model import WakeReport, WakeWord
-from ownword.wake.scenes import K, Scenes
+from ownword.wake.scenes import Scenes
 from ownword.wake.takes import Takes
 
-_HIDDEN, _STEPS, _RATE = int(K("HID", 96)), int(K("STEPS", 1200)), K("LR", 8e-3)
+_HIDDEN, _STEPS, _RATE = 64, 2000, 1.5e-2
+_PARTS_WEIGHT = 3
 _WITH_WORD, _WITHOUT = 12, 20  # scenes in a batch
 _EARLY, _LATE, _LINGERING = (
     1,
     5,
     14,
-)  # steps from the word's end: to fire between, and to be quiet by
-_THRESHOLDS = {True: 0.25, False: 0.9}  # with a second look, and without
+)  # steps from the word's end: to fire between; to be quiet by
+_THRESHOLDS = {True: 0.12, False: 0.9}  # with a second look, and without
 
 log = logging.getLogger(__name__)
 
@@ -113,4 +114,4 @@ class WakeTask(Task[WakeWord]):
             (time >= start) & (time < end)
         )
         guesses = self.network.parts(states).flatten(0, 1)
-        return loss + K("AUX", 1) * F.cross_entropy(guesses, parts.flatten()), states
+        return loss + _PARTS_WEIGHT * F.cross_entropy(guesses, parts.flatten()), states

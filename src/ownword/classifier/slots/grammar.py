@@ -1,4 +1,4 @@
-"""Sentence templates: matching a text exactly, and giving values to the slots of one that is not."""
+"""Sentence templates: matching a text exactly, or else giving values to its slots."""
 
 import os
 import re
@@ -14,7 +14,7 @@ from hassil.intents import IntentData, RangeSlotList, SlotList, TextSlotList, Wi
 from hassil.recognize import RecognizeResult, recognize_ranked
 from hassil.sample import sample_expression
 
-from ownword.classifier.negation import is_negated, opens_with
+from ownword.classifier.negation import is_filler, is_negated, opens_with
 from ownword.classifier.slots.markup import Slot
 from ownword.classifier.slots.tagging import few_enough
 from ownword.classifier.slots.templates import leaves, read_templates
@@ -23,10 +23,9 @@ from ownword.text.files import suffix_of
 from ownword.text.words import fold, without_accents, words_of
 
 _LONGEST = 400  # characters; wildcards make matching a longer text slow
-_ALIKE, _AHEAD = (
-    0.75,
-    0.04,
-)  # a misheard value is so like the right one, and so much more than any other
+# A misheard value is so like the right one, and so much more like it than any other.
+_ALIKE, _AHEAD = 0.7, 0.02
+_TWICE = 0.9  # the likeness, at most, when a slot is found twice
 
 
 @dataclass(frozen=True)
@@ -116,8 +115,17 @@ class Grammar:
             (s, *self.value(s.text, best.choices[s.name])) for s in slots if s.name in best.choices
         ]
         likeness = min((alike for _, value, alike in found if value is not None), default=1.0)
-        valued = [replace(slot, value=value) for slot, value, _ in found]
-        return Match(label, best.with_fixed(valued), 0.0 if is_tied else likeness)
+        known = [slot.name for slot, value, _ in found if value is not None]
+        valued = [
+            replace(slot, value=value)
+            for slot, value, _ in found
+            if value is not None
+            or not (slot.name in known or all(map(is_filler, words_of(fold(slot.text)))))
+        ]
+        likeness = min(likeness, _TWICE) if len(names) < len(slots) else likeness
+        # Only hassil checks a context, so templates that have one must match exactly.
+        is_unsafe = is_tied or best.data.requires_context or best.data.excludes_context
+        return Match(label, best.with_fixed(valued), 0.0 if is_unsafe else likeness)
 
     def value(self, text: str, lists: list[SlotList]) -> tuple[Any, float]:
         """And how like the text it is, from 0 to 1. None if the lists have nothing so near."""
@@ -128,7 +136,12 @@ class Grammar:
             return _nearest(_key(text), self._spellings_of(choices))
         if isinstance(choices, RangeSlotList):
             number = number_of(text)
-            if number is None or not choices.start <= number <= choices.stop:
+            is_in_range = number is not None and choices.start <= number <= choices.stop
+            if (
+                number is None
+                or not is_in_range
+                or ((number - choices.start) % choices.step and not choices.fraction_type)
+            ):
                 return None, 0.0
             return number * (choices.multiplier or 1), 1.0
         kinds = wildcard_kinds(choices)
@@ -148,7 +161,7 @@ class Grammar:
         label, slots = result.intent.name, []
         block = next(each for each in self.blocks[label] if each.data is result.intent_data)
         for entity in result.entities_list:
-            if not entity.text_span:
+            if not entity.text_span or entity.name not in block.choices:
                 continue
             start, end = _trimmed(text, *entity.text_span)
             slot = Slot(entity.name, text[start:end], entity.value, start, end)

@@ -1,6 +1,7 @@
 """Examples to learn from, drawn from templates and then varied as speakers and recognisers do."""
 
 from collections.abc import Iterator, Sequence
+from itertools import cycle, islice
 from random import Random
 
 from hassil.expression import (
@@ -17,6 +18,7 @@ from unicode_rbnf import RbnfEngine
 
 from ownword.classifier.data import PretrainedModel
 from ownword.classifier.examples import Example
+from ownword.classifier.negation import is_negated
 from ownword.classifier.slots.grammar import Block, Grammar, wildcard_kinds, wordings
 from ownword.classifier.slots.markup import Slot
 from ownword.classifier.slots.values import in_figures
@@ -45,7 +47,7 @@ _SYNONYMS = [
 ]
 _ALIKE_SOUNDS = ["aeiouy", "bpv", "dt", "gck", "mn", "sz", "fv", "lrw"]
 # The chances for each sentence, and then for each word.
-_VERBATIM, _POLITE, _SLOT_LEFT_OUT, _UNLISTED, _IN_FIGURES = 0.25, 0.3, 0.05, 0.06, 0.4
+_VERBATIM, _POLITE, _SLOT_LEFT_OUT, _UNLISTED, _IN_FIGURES, _STRAY = 0.25, 0.3, 0.05, 0.06, 0.4, 0.1
 _DROPPED, _MISHEARD, _ADDED, _REWORDED = 0.1, 0.06, 0.04, 0.3
 _ALWAYS_WHOLE = 2  # words; a shorter command would be another without one of them
 
@@ -57,8 +59,7 @@ def sampled_examples(grammar: Grammar, english: PretrainedModel, seed: int) -> l
     for label, blocks in grammar.blocks.items():
         templates = [(block, each.expression) for block in blocks for each in block.data.sentences]
         count = max(_EXAMPLES // max(len(grammar.blocks), 2), _FEWEST_EACH, len(templates))
-        for number in range(count):
-            examples.append(sampler.example(label, *templates[number % len(templates)]))
+        examples += (sampler.example(label, *each) for each in islice(cycle(templates), count))
     return [example for example in examples if example.input]
 
 
@@ -150,7 +151,8 @@ class _Sampler:
             (rng.choice(each) * (self._is_english and self._happens(_POLITE)), None)
             for each in (_BEFORE, _AFTER)
         )
-        return [before, *varied, after]
+        stray = " ".join(rng.choice(self._fillers)[: rng.randint(1, 2)]) * self._happens(_STRAY)
+        return [before, *varied, after, (stray * (not is_negated(stray)), None)]
 
     def _reworded(self, word: str, *, may_drop: bool) -> str:
         if may_drop and self._happens(_DROPPED):

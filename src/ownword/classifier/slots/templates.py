@@ -7,17 +7,25 @@ from typing import Annotated, Any
 from hassil import Intents, parse_sentence
 from hassil.expression import Expression, Group, ListReference, RuleReference, Sentence
 from hassil.util import is_template
-from msgspec import Meta, Struct, to_builtins
+from msgspec import Meta, Struct, field, to_builtins
 
 from ownword.text.yaml import Place, YamlFile
 
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "<": ">"}
+_HOMES_OWN = ["name", "area", "floor"]  # lists and rules that Home Assistant supplies by itself
 _DEEPEST = 20  # rules within rules
 _Sentences = Annotated[list[str], Meta(min_length=1)]
 
 
+class _Value(Struct, forbid_unknown_fields=True):
+    words: str | int | float = field(name="in")
+    out: Any = None
+    context: dict[str, Any] = {}
+    metadata: dict[str, Any] = {}
+
+
 class _List(Struct, omit_defaults=True, forbid_unknown_fields=True):
-    values: list[str | int | float | dict[str, Any]] | None = None
+    values: list[Any] | None = None
     range: dict[str, Any] | None = None
     wildcard: bool = False
 
@@ -61,6 +69,9 @@ def read_templates(path: Path) -> dict[str, Any]:
 def checked_templates(file: YamlFile) -> dict[str, Any]:
     whole = file.converted((), _Templates)
     whole.lists = {name: _list(file, ("lists", name)) for name in whole.lists}
+    for name in _HOMES_OWN:
+        whole.lists.setdefault(name, {"wildcard": True})
+        whole.expansion_rules.setdefault(name, f"[the|my] {{{name}}}")
     rules = _rules(file, (), whole.expansion_rules)
     for name in whole.intents:
         count = len(file.converted(("intents", name), _Intent).data)
@@ -99,7 +110,9 @@ def _block(
                     "refers to itself" if leaf.rule_name in rules else "is not in expansion_rules"
                 )
                 raise file.error(where, f"the rule <{leaf.rule_name}> {fault}")
-            if isinstance(leaf, ListReference) and not leaf.is_inline_range:
+            if isinstance(leaf, ListReference) and (limits := leaf.get_inline_range()):
+                file.require(limits[0] <= limits[1] and limits[2], where, "its range is empty")
+            elif isinstance(leaf, ListReference):
                 file.require(
                     leaf.list_name in lists | block.lists,
                     where,
@@ -124,15 +137,17 @@ def _list(file: YamlFile, place: Place) -> dict[str, Any]:
     )
     for number, value in enumerate(values := given.values or []):
         where = (*place, "values", number)
-        entry = value if isinstance(value, dict) else {"in": value}
-        file.require(
-            isinstance(entry.get("in"), str | int | float), where, "a value needs its words, as in"
+        entry = (
+            file.converted(where, _Value)
+            if isinstance(value, dict | list | None)
+            else _Value(value)
         )
-        text = str(entry["in"])
+        text = str(entry.words)
         leaf = leaves(_parsed(file, where, text).expression, {})
         is_plain = not any(isinstance(each, ListReference | RuleReference) for each in leaf)
         file.require(is_plain, where, "a value cannot refer to a list or a rule")
-        values[number] = {"out": None if is_template(text) else entry["in"]} | entry | {"in": text}
+        out = entry.words if entry.out is None and not is_template(text) else entry.out
+        values[number] = _Value(text, out, entry.context, entry.metadata)
     checked: dict[str, Any] = to_builtins(given)
     try:
         Intents.from_dict({"language": "en", "intents": {}, "lists": {"": checked}})

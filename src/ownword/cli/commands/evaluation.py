@@ -125,11 +125,7 @@ def _evaluate_labels(
     **rest: Any,
 ) -> _Result:
     require(len(files) == 1, "give one table, or one folder of recordings")
-    hearer = (
-        ownword.load_voice(voice, recogniser=recogniser, start=True)
-        if voice or recogniser
-        else None
-    )
+    hearer = ownword.load_voice(voice, recogniser=recogniser) if voice or recogniser else None
     result = ownword.load(model, precision).evaluate(files[0], voice=hearer, **rest)
     return asdict(result), accuracy_report(result)
 

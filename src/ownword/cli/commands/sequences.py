@@ -79,7 +79,7 @@ def classify(
         "this model hears for itself",
         "give it no voice or recogniser",
     )
-    hearer = load_voice(voice, recogniser=recogniser, start=True) if voice or recogniser else None
+    hearer = load_voice(voice, recogniser=recogniser) if voice or recogniser else None
     loaded.classifications([], threshold=threshold)  # refuses a wrong one once, not for each file
     for batch in _recordings(inputs) if hears else _texts_or_recordings(inputs, reading):
         is_file = bool(batch) and isinstance(batch[0], Path)

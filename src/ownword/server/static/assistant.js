@@ -7,31 +7,51 @@ import { complain, sentence } from "./notices.js";
 import { speak } from "./speech.js";
 import { erasure, state, watch } from "./state.js";
 
-const MOST_ROWS = 50;
+const MOST_ROWS = 50, RETRY_MS = 3000;
 const NOTES = { unclear: "No words could be made out.", missed: "Something was said while the computer spoke. Please say it again." };
 
-export const assistant = new Listening(byId("assistant-toggle"), byId("assistant-level"), onEvent);
+const toggle = byId("assistant-toggle");
+const assistant = new Listening(toggle, byId("assistant-level"), onEvent);
 let exchanges = []; // the newest first; each has what was `heard`, and `remarks`
 let speaking = Promise.resolve();
+let isWanted = false; // so it comes back by itself after a lost microphone or server, or a training
 
 export function startAssistant() {
-  onPress("assistant-toggle", () => (assistant.how ? assistant.stop() : assistant.start({ isAssistant: true })));
-  byId("assistant-toggle").addEventListener("change", () => {
+  onPress("assistant-toggle", () => (isWanted ? switchOff() : switchOn()));
+  toggle.addEventListener("change", () => {
     byId("assistant-tab").classList.toggle("listening", Boolean(assistant.how));
-    doing(assistant.how ? "Getting ready. The first time takes a minute or so." : "");
+    toggle.textContent = isWanted ? "Switch off" : "Switch on";
+    doing(assistant.how ? "Getting ready. The first time takes a minute or so." : isWanted ? "Cut off. It will go on as soon as it can." : "");
   });
+  setInterval(() => {
+    if (isWanted && !assistant.how && !state.training.step) assistant.start({ isAssistant: true, isResumed: true });
+  }, RETRY_MS);
   onPress("clear-exchanges", () => {
-    byId("assistant-toggle").focus();
+    toggle.focus();
     show([]);
   });
   erasure.addEventListener("erased", () => show([]));
-  watch(() => (byId("assistant-toggle").disabled = !state.has_extra || !state.has_recogniser));
+  watch(() => (toggle.disabled = !state.has_extra || !state.has_recogniser));
+}
+
+async function switchOn() {
+  await assistant.start({ isAssistant: true });
+  isWanted = true;
+  toggle.dispatchEvent(new Event("change"));
+}
+
+export function switchOff() {
+  isWanted = false;
+  const stopping = assistant.stop();
+  toggle.dispatchEvent(new Event("change"));
+  return stopping;
 }
 
 const doing = (text) => (byId("assistant-doing").textContent = text);
 
 function onEvent({ event, text, intent, slots }) {
   if (!assistant.how) return;
+  if (event === "error" && !intent) return switchOff()?.then(() => complain(text)); // as when another tab takes over
   if (event === "ready" || event === "sleep") doing(state.models.wake.in_use ? "Waiting for the wake word." : "Listening to everything, as there is no wake word.");
   else if (event === "wake") doing("Awake. Say a command.");
   else if (event === "text") show([{ heard: `“${text}”`, remarks: [] }, ...exchanges]);

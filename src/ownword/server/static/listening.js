@@ -40,7 +40,7 @@ class Stream {
   /** One request at a time, with all that has come meanwhile. */
   async #send() {
     try {
-      this.name ??= await ask("listen", { rate: this.rate, is_partner: this.how.isPartner, is_assistant: this.how.isAssistant, after: this.how.after });
+      this.name ??= await ask("listen", { rate: this.rate, is_partner: this.how.isPartner, is_assistant: this.how.isAssistant, is_resumed: this.how.isResumed, after: this.how.after });
       if (this.how.isAssistant && !this.#sent) this.#skipWaiting();
       let isLast = false;
       while (!isLast && (this.#unsent().length >= LEAST_SENT || !this.#isOpen)) isLast = await this.#sendSome();
@@ -106,7 +106,7 @@ export class Listening {
     return this.#turn?.stream.how;
   }
 
-  /** `how` may have `isHeld`, `isPartner`, `isAssistant`, `mayRepeat`, and the conversation as `after`. */
+  /** `how` may have `isHeld`, `isPartner`, `isAssistant`, `isResumed`, `mayRepeat`, and the conversation as `after`. */
   async start(how) {
     const fail = (error) => {
       if (this.#turn === turn) this.stop();

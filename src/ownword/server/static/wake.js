@@ -1,6 +1,6 @@
 // Teaching the wake word.
 
-import { assistant } from "./assistant.js";
+import { switchOff } from "./assistant.js";
 import { byId, counted, onPress } from "./dom.js";
 import { complain, tell } from "./notices.js";
 import { Recorder } from "./recorder.js";
@@ -18,13 +18,10 @@ export function startWake() {
   phrase.addEventListener("input", show);
   onPress("record-wake", async () => {
     if (!phrase.value.trim()) return complain("type the phrase first, and then record it");
-    await assistant.stop();
+    await switchOff();
     return recorder.toggle();
   });
-  onPress("train-wake", async () => {
-    await assistant.stop();
-    return train("train_wake");
-  });
+  onPress("train-wake", () => train("train_wake"));
   byId("assistant").addEventListener("close", () => recorder.stop());
   erasure.addEventListener("erased", () => {
     phrase.value = takes().at(-1)?.caption ?? "";
