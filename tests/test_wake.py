@@ -139,7 +139,9 @@ def test_the_commands_listen_and_evaluate(parakeet, tmp_path):
         ("wake", PHRASE),
         ("text", "Red."),
     ]
-    folder = save_clips(tmp_path / "clips", [PHRASE, f"red {PHRASE}", "blue red"])
+    folder = save_clips(tmp_path / "clips", texts := [PHRASE, f"red {PHRASE}", "blue red"])
+    for number, text in enumerate(texts):
+        save_wav(folder / f"{number}.wav", talk(1, text, 1))
     figures = json.loads(
         run("evaluate", folder, "-m", STORED, "--recogniser", parakeet, "--json").stdout
     )

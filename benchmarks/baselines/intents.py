@@ -3,7 +3,6 @@
 import re
 from random import Random
 
-import fasttext
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.svm import LinearSVC
@@ -17,6 +16,8 @@ def svm(examples, _):
 
 
 def fast_text(examples, folder):
+    import fasttext
+
     def split(text):
         return " ".join(re.findall(r"\w+|\S", text.lower()))
 

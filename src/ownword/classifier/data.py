@@ -166,6 +166,16 @@ class CommandDataset(TextDataset):
         super().__init__(examples, base, tokens, seed)
         self.grammar, self.tags = grammar, TagSet.learn(s for each in examples for s in each.slots)
         self.defaults = TEMPLATE_DEFAULTS if grammar else SLOT_DEFAULTS
+        if grammar:  # whose own words count, and not their variations
+            self.negations = Negations.learn(
+                (
+                    (text, [], label)
+                    for label, blocks in grammar.blocks.items()
+                    for block in blocks
+                    for text in ["", *block.phrases, *block.values]
+                ),
+                is_strict=True,
+            )
         self.word_of_token, self.word_tags = [], []
         for example in examples:
             words = self.features.words(example.input)

@@ -62,16 +62,16 @@ class Transcript:
         alternatives = [*filter(None, alternatives)][:_MOST_ALTERNATIVES]
         return cls(text, words, unclear, alternatives, sorted(doubtful))
 
-    def since(self, seconds: float) -> Self:
-        """Less the words that begin before then."""
-        if not (count := sum(word.start < seconds for word in self.words)):
+    def after(self, count: int) -> Self:
+        """Less so many words at its start."""
+        if not count:
             return self
         text, *others = (" ".join(each.split()[count:]) for each in [self.text, *self.alternatives])
         return replace(
             self,
             text=text[:1].upper() + text[1:],
             words=self.words[count:],
-            unclear=[span for span in self.unclear if span.start >= seconds],
+            unclear=[span for span in self.unclear if span.start >= self.words[count - 1].end],
             alternatives=[other for other in others if text and other not in ("", text)],
             doubtful=[place - count for place in self.doubtful if place >= count],
         )

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
-from typing import Literal, Self
+from typing import Literal, Protocol, Self
 
 import numpy as np
 
@@ -56,6 +56,14 @@ class Event:
         return self.is_whole and not self.doubtful
 
 
+class Opening(Protocol):
+    """A wake word, which is heard with the phrase and then left out."""
+
+    @property
+    def end(self) -> float: ...
+    def words_in(self, heard: Transcript, start: float) -> int: ...
+
+
 @dataclass
 class _Phrase:
     """Its times are the stream's."""
@@ -78,13 +86,13 @@ class LiveTranscriber:
         end_chance: Callable[[str], float],
         pause: float | None = None,
         start: float = 0.0,
-        since: float = 0.0,
+        opening: Opening | None = None,
     ) -> None:
         """An infinite pause leaves it to `finish`. Without one, it is the voice's own.
 
-        `start` is the time of the first sound, and a word that begins before `since` is left out.
+        `start` is the time of the first sound, and `opening` is what to leave out there.
         """
-        self._start, self._since = start, since
+        self._start, self._opening = start, opening
         self.pause = pause_for(voice, pause)
         self.voice, self._biasing, self._end_chance = voice, biasing, end_chance
         self._detector, self._phrase = VoiceDetector(), _Phrase(start)
@@ -128,7 +136,7 @@ class LiveTranscriber:
 
     @property
     def _wanted_sound(self) -> Sound:
-        skipped = self._since + _MARGIN - self._phrase.start if self._since else 0
+        skipped = self._opening.end + _MARGIN - self._phrase.start if self._opening else 0
         return self._sound[max(round(skipped * RATE), 0) :]
 
     def _step(self, step: Sound) -> list[Event]:
@@ -179,7 +187,8 @@ class LiveTranscriber:
             phrase.heard_to = end
             sound = self._sound[: round((end - phrase.start) * RATE)]
             heard = self.voice.transcript(sound, self._biasing)
-            phrase.transcript = heard.since(self._since - phrase.start)
+            skipped = self._opening.words_in(heard, phrase.start) if self._opening else 0
+            phrase.transcript = heard.after(skipped)
             phrase.pause = self._pause_after(sound, phrase.transcript)
             phrase.is_only_noise = _ends_in_noise(sound, phrase.transcript, phrase.pause)
         return phrase.transcript

@@ -87,4 +87,4 @@ class WakeDetector:
             return Span(end, end)
         self.looks, start = self.looks + 1, self.now - len(self.recent) / RATE
         found = self._look(self.recent)
-        return found and Span(start + found.start, start + found.end)
+        return found and Span(start + found.start, max(start + found.end, end))

@@ -1,16 +1,18 @@
 """Live speech behind a wake word: only the phrase that follows it is written down."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from ownword.audio.mel import RATE, Sound
 from ownword.voice.biasing import Biasing
-from ownword.voice.model import Voice
-from ownword.voice.streaming import Event, LiveTranscriber
+from ownword.voice.model import Transcript, Voice
+from ownword.voice.streaming import Event, LiveTranscriber, Opening
 from ownword.wake.detector import BLOCK, WakeDetector
 from ownword.wake.model import WakeWord
+from ownword.wake.second_look import places_of
 
 _WAITS = 8  # seconds, for a phrase to begin
 _BEFORE = 0.15  # seconds by which the recogniser may miss the start of the word, or its end
@@ -27,6 +29,20 @@ def live_listener(
     return WakeGate(wake.detector(voice.base), wake.phrase, transcriber) if wake else transcriber()
 
 
+@dataclass(frozen=True)
+class _Waking:
+    phrase: str
+    end: float
+
+    def words_in(self, heard: Transcript, start: float) -> int:
+        """Those of the phrase; or, if it is heard otherwise this time, those before its end."""
+        if start >= self.end:
+            return 0
+        early = sum(start + word.start < self.end - _BEFORE for word in heard.words)
+        first = heard.words[: max(early, len(self.phrase.split())) + 1]
+        return places_of(self.phrase, first).stop or early
+
+
 class WakeGate:
     """It stands in for a `LiveTranscriber`, and makes a real one at each waking."""
 
@@ -34,9 +50,9 @@ class WakeGate:
         self,
         detector: WakeDetector,
         phrase: str,
-        transcriber: Callable[[float, float], LiveTranscriber],
+        transcriber: Callable[[float, Opening | None], LiveTranscriber],
     ) -> None:
-        """`transcriber` is given the time of its first sound, and that from which to write."""
+        """`transcriber` is given the time of its first sound, and what to leave out there."""
         self._detector, self._phrase, self._make = detector, phrase, transcriber
         self._awake: LiveTranscriber | None = None
         self._waiting, self._sleeps_at = np.empty(0, np.float32), 0.0
@@ -65,7 +81,7 @@ class WakeGate:
     def stay_awake(self) -> None:
         """For the answer to a question, which needs no wake word."""
         now = self._detector.now + len(self._waiting) / RATE
-        self._awake, self._sleeps_at = self._awake or self._make(now, now), now + _WAITS
+        self._awake, self._sleeps_at = self._awake or self._make(now, None), now + _WAITS
 
     def _heard(self, sound: Sound, own_speech: str) -> list[Event]:
         assert self._awake
@@ -84,7 +100,10 @@ class WakeGate:
         # The recogniser hears the word too, and it is then left out, so no command is clipped.
         detector.forget(word.start - _BEFORE * (word.start < word.end))
         start = detector.now - len(detector.recent) / RATE
-        self._awake, self._sleeps_at = self._make(start, word.end - _BEFORE), detector.now + _WAITS
+        self._awake, self._sleeps_at = (
+            self._make(start, _Waking(self._phrase, word.end)),
+            detector.now + _WAITS,
+        )
         events = [Event("wake", self._phrase, round(word.start, 2), round(word.end, 2))]
         events += self._heard(detector.recent, "")
         detector.forget(detector.now)

@@ -1,6 +1,5 @@
 """The recogniser's second look at what the small network takes for the wake word."""
 
-from collections.abc import Iterable
 from difflib import SequenceMatcher
 from functools import cached_property
 
@@ -10,7 +9,7 @@ from ownword.text.words import without_accents, words_of
 from ownword.voice.base import BaseRecogniser
 from ownword.voice.biasing import Biasing
 from ownword.voice.model import Voice
-from ownword.voice.recogniser import Span
+from ownword.voice.recogniser import Span, Word
 
 _ALIKE = 0.8  # in their letters
 
@@ -23,24 +22,29 @@ class SecondLook:
 
     def find(self, sound: Sound) -> Span | None:
         words = self._voice.transcript(sound, self._biasing).words
-        most = len(self._phrase.split()) + 2  # it may be heard in pieces
-        runs = [
-            words[at:end]
-            for at in range(len(words))
-            for end in range(at + 1, min(at + most, len(words)) + 1)
-        ]
-        scores = [self._likeness(word.text for word in run) for run in runs]
-        if max(scores, default=0) < _ALIKE:
-            return None
-        best = runs[scores.index(max(scores))]
-        return Span(best[0].start, best[-1].end)
-
-    def _likeness(self, words: Iterable[str]) -> float:
-        return SequenceMatcher(None, _letters(self._phrase), _letters(" ".join(words))).ratio()
+        places = places_of(self._phrase, words)
+        return Span(words[places[0]].start, words[places[-1]].end) if places else None
 
     @cached_property
     def _biasing(self) -> Biasing:
         return self._voice.biasing([self._phrase])
+
+
+def places_of(phrase: str, words: list[Word]) -> range:
+    """Of the words that are most like it, if they are like enough."""
+
+    def likeness(run: range) -> float:
+        heard = " ".join(words[place].text for place in run)
+        return SequenceMatcher(None, _letters(phrase), _letters(heard)).ratio()
+
+    most = len(phrase.split()) + 2  # it may be heard in pieces
+    runs = [
+        range(at, at + count)
+        for count in range(1, most + 1)
+        for at in range(len(words) - count + 1)
+    ]
+    best = max(runs, key=likeness, default=range(0))
+    return best if best and likeness(best) >= _ALIKE else range(0)
 
 
 def _letters(text: str) -> str:

@@ -25,11 +25,7 @@ from ownword.wake.takes import Takes
 _HIDDEN, _STEPS, _RATE = 64, 2000, 1.5e-2
 _PARTS_WEIGHT = 3
 _WITH_WORD, _WITHOUT = 12, 20  # scenes in a batch
-_EARLY, _LATE, _LINGERING = (
-    1,
-    5,
-    14,
-)  # steps from the word's end: to fire between; to be quiet by
+_EARLY, _LATE, _LINGERING = 1, 5, 14  # steps from its end: to fire between; to be quiet by
 _THRESHOLDS = {True: 0.12, False: 0.9}  # with a second look, and without
 
 log = logging.getLogger(__name__)
@@ -37,9 +33,7 @@ log = logging.getLogger(__name__)
 
 def train(run: Run[WakeOptions], takes: Takes) -> WakeWord:
     run.require_same("other recordings", (takes.phrase, takes.has_second_look), *takes.recorded)
-    log.info(
-        f"Learning from {len(takes.recorded)} recordings and {len(takes.synthetic)} synthetic takes."
-    )
+    log.info(f"Learning from {len(takes.recorded)} takes, and {len(takes.synthetic)} synthetic.")
     return fit(run, lambda _: WakeTask(takes, run.seed))
 
 

@@ -2,9 +2,11 @@
 
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +53,13 @@ class Block:
                 known += [each for each in [self.list_of(part)] if each not in known]
         self.fixed = [Slot(name, "", value, None, None) for name, value in data.slots.items()]
 
+    @property
+    def values(self) -> Iterator[str]:
+        """Each way to say a value of its lists."""
+        for choices in chain.from_iterable(self.choices.values()):
+            for value in choices.values if isinstance(choices, TextSlotList) else []:
+                yield from wordings(value.text_in)
+
     def list_of(self, reference: ListReference) -> SlotList:
         if limits := reference.get_inline_range():
             return RangeSlotList(None, *limits)
@@ -74,9 +83,7 @@ class Grammar:
     def phrases(self) -> list[str]:
         """To steer a recogniser: the values, and then the other words."""
         blocks = [block for each in self.blocks.values() for block in each]
-        lists = {id(e): e for block in blocks for some in block.choices.values() for e in some}
-        listed = (each for each in lists.values() if isinstance(each, TextSlotList))
-        values = [text for each in listed for v in each.values for text in wordings(v.text_in)]
+        values = dict.fromkeys(text for block in blocks for text in block.values)
         others = (phrase.strip() for block in blocks for phrase in block.phrases)
         return few_enough(filter(words_of, [*values, *others]))
 

@@ -1,6 +1,7 @@
 """The value of a number, a duration or a time of day, as it is said or written in English."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Literal
 
@@ -97,11 +98,10 @@ def kinds_of(name: str, texts: Iterable[str]) -> list[ValueKind]:
     texts, named = list(texts), kind_named(name)
     if name.lower().startswith("time") or named == "time":
         return ["time", "duration"]  # as in "at six" and "in an hour"
-    usual = (
-        kind
-        for kind, parse in PARSERS.items()
-        if _ONE_IN * sum(parse(text) is not None for text in texts) >= len(texts)
+    firsts = Counter(
+        next((kind for kind in PARSERS if PARSERS[kind](text) is not None), None) for text in texts
     )
+    usual = (kind for kind in PARSERS if _ONE_IN * firsts[kind] >= len(texts))
     return list(dict.fromkeys([*filter(None, [named]), *usual]))
 
 
