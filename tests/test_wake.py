@@ -2,7 +2,6 @@
 
 import json
 import tracemalloc
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +17,6 @@ from ownword.audio.mel import RATE, mel_power
 from ownword.wake.detector import BLOCK
 from ownword.wake.features import StreamFeatures, steps_of
 from ownword.wake.gate import live_listener
-from ownword.wake.train import WakeTask
 
 STORED = Path(__file__).parent / "data/wake-2.ownword"  # of PHRASE, as the first test makes it
 PHRASE = "black green"
@@ -38,7 +36,7 @@ def finals(events):
 
 
 def test_it_is_learnt_from_a_few_takes_and_no_negatives(tmp_path, parakeet, monkeypatch):
-    monkeypatch.setattr(WakeTask, "config", replace(WakeTask.config, steps=120))
+    monkeypatch.setattr("ownword.wake.train._STEPS", 120)
     folder = save_clips(tmp_path / "takes", [PHRASE] * 4)
     save_wav(folder / "silent.wav", np.zeros(RATE))
     ownword.train_wake(folder, tmp_path / "wake", recogniser=parakeet, minutes=10)
@@ -59,7 +57,7 @@ def test_a_sound_needs_no_text_and_a_phrase_no_recording(tmp_path):
     for name in ownword.synthesis.piper.VOICES.values():
         env = as_if_fetched(tmp_path, name)
     options = ["--phrase=Hey  lamp", "--no-second-look", "--minutes=0.01", "-o", tmp_path / "typed"]
-    assert "0 recordings and 24 synthetic takes" in run("train-wake", *options, env=env).stdout
+    assert "0 recordings and 15 synthetic takes" in run("train-wake", *options, env=env).stdout
     assert ownword.load(tmp_path / "typed").phrase == "Hey lamp"
 
 

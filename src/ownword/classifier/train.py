@@ -45,7 +45,8 @@ def train(run: Run[ClassifierOptions], data: ClassifierDataset) -> Classifier:
     run.require_same(
         "other examples, or another base", (shape, data.labels), data.targets, *data.sequences
     )
-    log.info(f"Learning {len(data.labels):,} labels from {len(data.targets):,} examples.")
+    labels = f"{len(data.labels):,} label" + "s" * (len(data.labels) > 1)
+    log.info(f"Learning {labels} from {len(data.targets):,} examples.")
     return fit(run, lambda _: ClassificationTask(shape, data, run.options))
 
 

@@ -29,8 +29,8 @@ _LONGEST_FILE, _SHORTEST, _LONGEST = 60, 0.2, 5  # seconds; the last two are of 
 _LONGEST_PHRASE = 50  # characters
 _BANDS, _MARGIN, _GAP = 20, 3, 15  # and frames: kept round the word; within one burst
 _FAINT, _SLIGHT, _ABOVE_ROOM = 0.05, 0.3, 2.5  # shares of the peak's size; times the room's
-_MOST_LOOKS, _HEARD_SHARE = 10, 0.75  # of takes, in which the recogniser must find the phrase
-_TAKES_A_VOICE = 8
+_MOST_LOOKS, _HEARD_SHARE = 4, 0.75  # of takes, in which the recogniser must find the phrase
+_TAKES_A_VOICE = 5
 
 log = logging.getLogger(__name__)
 

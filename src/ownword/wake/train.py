@@ -23,7 +23,7 @@ from ownword.wake.scenes import Scenes
 from ownword.wake.takes import Takes
 
 _HIDDEN, _STEPS, _RATE = 64, 2000, 1.5e-2
-_PARTS_WEIGHT = 3
+_PARTS_WEIGHT, _FEWEST_A_MINUTE = 3, 200  # beside the peaks' loss; steps
 _WITH_WORD, _WITHOUT = 12, 20  # scenes in a batch
 _EARLY, _LATE, _LINGERING = 1, 5, 14  # steps from its end: to fire between; to be quiet by
 _THRESHOLDS = {True: 0.12, False: 0.9}  # with a second look, and without
@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 def train(run: Run[WakeOptions], takes: Takes) -> WakeWord:
     run.require_same("other recordings", (takes.phrase, takes.has_second_look), *takes.recorded)
     log.info(f"Learning from {len(takes.recorded)} takes, and {len(takes.synthetic)} synthetic.")
-    return fit(run, lambda _: WakeTask(takes, run.seed))
+    return fit(run, lambda _: WakeTask(takes, run.options))
 
 
 class WakeTask(Task[WakeWord]):
@@ -43,11 +43,15 @@ class WakeTask(Task[WakeWord]):
     network: WakeNetwork
     title = f"a GRU of {_HIDDEN}"
     divergence_loss = 50.0
-    config = TrainerConfig(steps=_STEPS, checks=4, rate=_RATE, other_share=0.5, weight_decay=0.1)
 
-    def __init__(self, takes: Takes, seed: int) -> None:
+    def __init__(self, takes: Takes, options: WakeOptions) -> None:
         super().__init__()
-        self.takes, self.seed, self.scenes = takes, seed, Scenes(takes)
+        # On a slow computer, it is better late than of no use.
+        fewest = round(np.clip(_FEWEST_A_MINUTE * (options.minutes or 0), 4, 2 * _FEWEST_A_MINUTE))
+        self.config = TrainerConfig(
+            _STEPS, 4, _RATE, other_share=0.5, weight_decay=0.1, fewest_steps=fewest
+        )
+        self.takes, self.seed, self.scenes = takes, options.seed, Scenes(takes)
         self.network = WakeNetwork(INPUTS, _HIDDEN)
         # Each scene follows on from an earlier one, as the state of a stream is never fresh.
         self.state: Tensor = nn.Buffer(torch.zeros(1, _WITH_WORD + _WITHOUT, _HIDDEN))
