@@ -14,6 +14,8 @@ from test_listen import quiet, talk
 import ownword
 from ownword import OwnwordError
 from ownword.audio.mel import RATE, mel_power
+from ownword.profile.person import Person
+from ownword.profile.transfer import import_from
 from ownword.wake.detector import BLOCK
 from ownword.wake.features import StreamFeatures, steps_of
 from ownword.wake.gate import live_listener
@@ -144,3 +146,11 @@ def test_the_commands_listen_and_evaluate(parakeet, tmp_path):
         run("evaluate", folder, "-m", STORED, "--recogniser", parakeet, "--json").stdout
     )
     assert (figures["said"], figures["missed"], figures["false_wakes"]) == (2, [], [])
+
+
+def test_an_export_in_format_4_opens_whole(wake):
+    person = Person("me")
+    with STORED.with_name("export-4.zip").open("rb") as file:
+        merged = import_from(file, person)
+    assert (merged.wake, [item.caption for item in person.wake.items()]) == (1, [PHRASE])
+    assert ownword.load(person.models.current("wake")).info() == wake.info()
