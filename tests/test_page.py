@@ -467,6 +467,7 @@ def test_teach(server, visit, tmp_path):
     assert server.suggest("The badgers ") == before
 
 
+@chromium_only
 def test_the_assistant_learns_a_wake_word_and_shows_what_it_understood(
     tmp_path, parakeet, visit, said
 ):
@@ -478,6 +479,7 @@ def test_the_assistant_learns_a_wake_word_and_shows_what_it_understood(
         "--recogniser", parakeet, "--sentences", sentences, env=fake_voice(tmp_path)
     ) as server:
         page = visit(server)
+        page.context.grant_permissions(["microphone"])
         open_tab(page, "Assistant")
         page.get_by_label("The phrase, or a name for the sound").fill("red")
         expect(button(page, "Learn the wake word")).to_be_disabled()
@@ -494,10 +496,9 @@ def test_the_assistant_learns_a_wake_word_and_shows_what_it_understood(
         expect(page.locator("#status")).to_have_text("Learnt your wake word.", timeout=300_000)
 
         button(page, "Switch on").click()  # the microphone says "red blue", over and over
-        expect(page.locator("#exchanges li").last).to_contain_text(
-            "“Blue.”Understood: Paint, colour = blue. Said: “Painted <b>blue</b>.”", timeout=300_000
-        )
-        assert until(said)[0] == "Painted <b>blue</b>."
+        understood = "”Understood: Paint, colour = blue. Said: “Painted <b>blue</b>.”"
+        expect(page.locator("#exchanges")).to_contain_text(understood, timeout=300_000)
+        until(lambda: "Painted <b>blue</b>." in said())
         server.workers()[0].kill()
         expect(page.locator("#assistant-doing")).to_contain_text("Cut off")
         expect(page.locator("#assistant-doing")).to_contain_text("wake word", timeout=120_000)

@@ -50,6 +50,14 @@ def test_it_is_learnt_from_a_few_takes_and_no_negatives(tmp_path, parakeet, monk
     assert model.detect(sound, recogniser=parakeet) == [pytest.approx(5.1, abs=0.3)]
 
 
+def test_a_hum_wakes_it_though_it_is_like_its_own_halves(monkeypatch):
+    monkeypatch.setattr("ownword.wake.train._STEPS", 300)
+    takes = [(hummed(0.7 + 0.05 * seed, seed), "hum") for seed in range(3)]
+    model = ownword.train_wake(takes, second_look=False, minutes=10)
+    sound = np.r_[talk(2), hummed(0.72, seed=9), talk(2, "red blue green", 2)]
+    assert model.detect(sound) == [pytest.approx(3.2, abs=0.3)]
+
+
 def test_a_sound_needs_no_text_and_a_phrase_no_recording(tmp_path):
     for seed in range(3):
         save_wav(tmp_path / f"hums/{seed}.wav", hummed(0.6, seed))

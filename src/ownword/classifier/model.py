@@ -168,16 +168,17 @@ class Classifier(Model):
         logits, is_blank, slots = self._read(inputs)
         fits = np.exp(log_softmax(logits)[:, :-1].max(axis=1)) * ~is_blank
         order = np.argsort(-logits[:, :-1], axis=1, kind="stable")[:, :ranks]
-        chances = np.take_along_axis(
-            np.exp(log_softmax(logits[:, :-1] / self.temperature)), order, 1
+        calibrated = np.exp(log_softmax(logits[:, :-1] / self.temperature))
+        names, chances = (
+            self._names[order].tolist(),
+            np.take_along_axis(calibrated, order, 1).tolist(),
         )
         results = []
-        for row, (names, shares) in enumerate(
-            zip(self._names[order].tolist(), chances.tolist(), strict=True)
-        ):
-            ranked, text = dict(zip(names, shares, strict=True)), inputs[row] if is_text else None
+        for row, given in enumerate(inputs):
+            ranked = dict(zip(names[row], chances[row], strict=True))
+            label, text = names[row][0], given if is_text else None
             guess = Classification(
-                names[0], names[0], shares[0], fits.item(row), ranked, slots[row], False, text
+                label, label, ranked[label], fits.item(row), ranked, slots[row], text=text
             )
             result = self._checked(guess, text) if text else guess
             results.append(result if result.fit >= threshold else replace(result, label=None))

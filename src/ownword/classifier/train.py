@@ -78,9 +78,8 @@ class ClassificationTask(Task[Classifier]):
             data.grammar,
         )
         self.calibration: Tensor = nn.Buffer(torch.zeros(3))  # the loss, temperature and accuracy
-        self.divergence_loss = divergence_threshold(len(data.labels) + 1) + shape.tags * max(
-            data.lengths
-        )
+        tagging = shape.tags * max(data.lengths)  # the tags' loss is for a whole text
+        self.divergence_loss = divergence_threshold(len(data.labels) + 1) + tagging
 
         count, lengths, defaults = len(data.targets), data.lengths, data.defaults
         affordable = max(_MOST_STEPS_A_BATCH * count // sum(lengths), 1)
@@ -204,14 +203,13 @@ def _shape(data: ClassifierDataset, options: ClassifierOptions) -> EncoderShape:
     """
     base = data.base
     takes_layer = base and not data.tags
+    sizes = base.architecture if base and takes_layer else data.defaults
     return EncoderShape(
         cell=base.architecture.cell if base else options.cell or "lstm",
         reads_tokens=data.features.kind == "text",
         inputs=len(data.features),
         embedding=(base.architecture if base else data.defaults).embedding,
-        hidden=base.architecture.hidden
-        if base and takes_layer
-        else options.hidden or data.defaults.hidden,
+        hidden=options.hidden or sizes.hidden,
         bidirectional=not takes_layer if options.bidirectional is None else options.bidirectional,
         pooling=options.pooling,
         labels=len(data.labels),

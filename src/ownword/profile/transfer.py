@@ -42,9 +42,9 @@ class Merged:
     recordings: int
     writing: int
     bank: int
-    wake: int
     messages: int
     models: int
+    wake: int = 0  # takes of the wake word
 
 
 def export_to(file: IO[bytes], person: Person) -> None:

@@ -1,6 +1,7 @@
 """Training a wake word, with a max-pooling loss (Sun et al., 2016)."""
 
 import logging
+from copy import deepcopy
 
 import numpy as np
 import torch
@@ -26,7 +27,8 @@ _HIDDEN, _STEPS, _RATE = 64, 2000, 1.5e-2
 _PARTS_WEIGHT, _FEWEST_A_MINUTE = 3, 200  # beside the peaks' loss; steps
 _WITH_WORD, _WITHOUT = 12, 20  # scenes in a batch
 _EARLY, _LATE, _LINGERING = 1, 5, 14  # steps from its end: to fire between; to be quiet by
-_THRESHOLDS = {True: 0.12, False: 0.9}  # with a second look, and without
+_EAGER, _STRICT = 0.12, 0.9  # thresholds: with a second look; and the most, without
+_MISSED, _SCENES = 0.25, 60  # of so many scenes, which are harder than life, may be below it
 
 log = logging.getLogger(__name__)
 
@@ -82,7 +84,7 @@ class WakeTask(Task[WakeWord]):
         return WakeWord(
             takes.phrase,
             self.scenes.usual_frames * HOP / RATE,
-            _THRESHOLDS[takes.has_second_look],
+            _EAGER if takes.has_second_look else self._threshold(),
             takes.has_second_look,
             to_float16(weights_of(self.network)),
             self.graphs,
@@ -90,6 +92,14 @@ class WakeTask(Task[WakeWord]):
                 **vars(report), recordings=len(takes.recorded), synthetic=len(takes.synthetic)
             ),
         )
+
+    @torch.no_grad()
+    def _threshold(self) -> float:
+        """A hum is much like its own halves, and so is never given a high chance."""
+        rng, network = np.random.default_rng([self.seed, 0, 2]), deepcopy(self.network).cpu()
+        frames = np.stack([self.scenes.with_word(rng).steps for _ in range(_SCENES)], axis=1)
+        logits, _ = network(torch.as_tensor(frames), torch.zeros(1, _SCENES, _HIDDEN))
+        return float(logits.amax(dim=0).quantile(_MISSED).sigmoid().clamp(_EAGER, _STRICT))
 
     def _loss(self, rng: Generator) -> tuple[Tensor, Tensor]:
         """The peak at a word's end should be high, and the peak of all the rest low."""
