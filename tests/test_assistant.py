@@ -289,7 +289,7 @@ def test_the_command_takes_typed_text_speaks_and_waits_for_a_timer(tmp_path):
 
 def test_it_wakes_hears_asks_and_answers(base, tmp_path):
     assistant = Talk(sentences(tmp_path, PAINT)).assistant
-    sound = talk(1, "red blue", 3, f"{PHRASE} red", 4, "green", 3, "red blue", 2)
+    sound = talk(1, f"{PHRASE} red", 3.5, "green", 3.5, "red blue", 2)
     events = list(
         ownword.assist(
             assistant, save_wav(tmp_path / "a.wav", sound), voice=base, wake=ownword.load(STORED)

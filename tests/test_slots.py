@@ -291,6 +291,6 @@ def test_a_bad_file_gets_its_line_and_cause(tmp_path, old, new, message):
 
 def test_a_file_as_people_save_it_means_the_same(tmp_path):
     text = SENTENCES.read_text().replace("- bedroom", "- bedroom\n      - 101\n      - no")
-    (path := tmp_path / "a.YAML").write_bytes(text.replace("\n", "\r\n").encode("utf-16"))
+    (path := tmp_path / "a.YAML").write_bytes(text.replace("\n ", "\r\n\xa0").encode("utf-16"))
     found = [values(grammar_in(path).match(f"turn on the {room} light")) for room in (101, "no")]
     assert found == [{"state": "on", "room": 101}, {"state": "on", "room": "no"}]

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterable
 
+import numpy as np
+
 from ownword.assistant.dialogue import Assistant, Events
 from ownword.assistant.events import AssistantEvent
-from ownword.audio.mel import Sound
+from ownword.audio.mel import RATE, Sound
 from ownword.classifier.hearing import without_noise
 from ownword.classifier.slots.tagging import few_enough
 from ownword.text.words import spoken
@@ -13,6 +15,8 @@ from ownword.voice.repeating import NO, YES
 from ownword.voice.streaming import Event
 from ownword.wake.gate import WakeGate, live_listener
 from ownword.wake.model import WakeWord
+
+_AT_ONCE = RATE // 4  # samples
 
 
 class ListeningAssistant:
@@ -38,7 +42,10 @@ class ListeningAssistant:
         self._listener = live_listener(voice, biasing, finished, pause, wake)
 
     def feed(self, sound: Sound, own_speech: str = "") -> Events:
-        return self._answered(self._listener.feed(sound, own_speech))
+        """A little at a time, as the answer to a question may be in the same block of a file."""
+        for part in np.split(sound, range(_AT_ONCE, len(sound), _AT_ONCE)):
+            yield from self._answered(self._listener.advance(part, own_speech))
+        self._listener.partial()  # which is not shown, but has the text ready at the pause's end
 
     def finish(self, *, is_cut_off: bool = False) -> Events:
         return self._answered(self._listener.finish(is_cut_off=is_cut_off))

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import numpy as np
+
 import ownword
 from ownword.api import load_wake
 from ownword.assistant.understanding import SURE_FIT, Request
@@ -58,7 +60,10 @@ class Home:
     def detector(self) -> WakeDetector:
         if not (word := self.wake_word):
             raise OwnwordError("there is no wake word", "teach one on the page")
-        return word.detector(partial(self._services.listener.call, Hearer.look_for, word.phrase))
+        look = partial(self._services.listener.call, Hearer.look_for, word.phrase)
+        if word.has_second_look:
+            look(np.empty(0, np.float32))  # opens the recogniser now, and not at the first waking
+        return word.detector(look)
 
     def transcribe(self, sound: Sound, names: list[str]) -> str:
         """`names` are of the things in the home."""

@@ -40,7 +40,7 @@ class YamlFile:
         self.path, self._lines, text = path, dict[Place, int](), read_text(path)
         require(len(text) <= _MOST_CHARACTERS, f"{path} has over {_MOST_CHARACTERS:,} characters")
         try:
-            loader = _Loader(text)
+            loader = _Loader(text.replace("\xa0", " "))  # as when it is pasted from a web page
             if not (root := loader.get_single_node()):
                 raise OwnwordError(f"{path} is empty")
             self._note_lines((), root, root)

@@ -58,6 +58,12 @@ class WakeGate:
         self._waiting, self._sleeps_at = np.empty(0, np.float32), 0.0
 
     def feed(self, sound: Sound, own_speech: str = "") -> list[Event]:
+        return self.advance(sound, own_speech) + self.partial()
+
+    def partial(self) -> list[Event]:
+        return self._awake.partial() if self._awake else []
+
+    def advance(self, sound: Sound, own_speech: str = "") -> list[Event]:
         events, sound = [], np.concatenate([self._waiting, sound])
         while len(sound):
             # Awake, it goes on at once, as a reply should not wait for a block to fill.
@@ -68,7 +74,7 @@ class WakeGate:
             events += self._watched(sound[:BLOCK], own_speech)
             sound, self._waiting = sound[BLOCK:], sound[:0]
         self._waiting = sound
-        return events + (self._awake.partial() if self._awake else [])
+        return events
 
     def finish(self, *, is_cut_off: bool = False) -> list[Event]:
         events = [] if self._awake else self.feed(np.zeros(RATE // 2, np.float32))
