@@ -114,7 +114,7 @@ def test_the_commands(path, tmp_path):
     ("arguments", "message"),
     [
         (["classify", "absent.txt"], "cannot read absent.txt"),
-        (["classify", "hello.wav"], "this model reads text"),
+        (["classify", "hello.wav"], "hello.wav does not exist"),
         (["classify", "hi", "--threshold", "2"], "--threshold must be from 0 to 1"),
         (["respond", "hi"], "is a classifier; give a responder"),
         (["evaluate", "t.csv", "--keystrokes"], "--keystrokes does not apply to a classifier"),

@@ -16,9 +16,9 @@ from speech import save_wav, whistled
 import ownword
 from ownword import OwnwordError, Slot
 from ownword.classifier.hearing import without_noise
-from ownword.classifier.negation import Negations
 from ownword.classifier.slots.grammar import grammar_in
 from ownword.classifier.slots.markup import unmarked
+from ownword.classifier.slots.negation import Negations
 from ownword.classifier.slots.tagging import best_tags, forbidden_moves
 from ownword.classifier.slots.values import duration_of, kinds_of, number_of, time_of
 from ownword.networks.crf import crf_loss

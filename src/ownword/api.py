@@ -215,7 +215,7 @@ def train_classifier(
     See `ClassifierOptions` and `ExampleOptions`.
     """
     from ownword.classifier.data import dataset_of  # slow to import
-    from ownword.classifier.slots.sampling import sampled_examples
+    from ownword.classifier.sampling import sampled_examples
 
     run = Run(ClassifierOptions, output, [examples, base], ExampleOptions, **options)
     examples = grammar_in(examples) or examples

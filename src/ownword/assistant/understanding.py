@@ -11,9 +11,9 @@ from importlib.util import find_spec
 from ownword.assistant.commands import Commands
 from ownword.classifier.hearing import best_reading
 from ownword.classifier.model import Classifier
-from ownword.classifier.negation import is_filler, is_negated
 from ownword.classifier.slots.grammar import Grammar
 from ownword.classifier.slots.markup import Slot
+from ownword.classifier.slots.negation import is_filler, is_negated
 from ownword.classifier.slots.tagging import word_spans
 from ownword.errors import OwnwordError
 from ownword.modelfile import ModelFile

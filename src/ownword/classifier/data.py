@@ -32,9 +32,9 @@ from ownword.classifier.features import (
     readable,
     vectors_of,
 )
-from ownword.classifier.negation import Negations
 from ownword.classifier.negatives import gibberish, random_letters, sound_negative, text_negative
 from ownword.classifier.slots.grammar import Grammar
+from ownword.classifier.slots.negation import Negations
 from ownword.classifier.slots.tagging import TagSet
 from ownword.errors import Advice, Template, require
 from ownword.modelfile import Arrays

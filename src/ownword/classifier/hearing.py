@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ownword.classifier.negation import is_negated
 from ownword.classifier.slots.grammar import Grammar
+from ownword.classifier.slots.negation import is_negated
 from ownword.errors import require
 from ownword.voice.biasing import Biasing
 from ownword.voice.model import Voice, load_voice

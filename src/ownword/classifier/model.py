@@ -13,9 +13,9 @@ from ownword.classifier.evaluation import Accuracy, Classification, accuracy_of,
 from ownword.classifier.examples import ExampleOptions, Labelled, kind_of_input, read_examples
 from ownword.classifier.features import FEATURES, Features, WordFeatures, readable
 from ownword.classifier.hearing import texts_of
-from ownword.classifier.negation import Negations
 from ownword.classifier.slots.grammar import Grammar
 from ownword.classifier.slots.markup import Slot
+from ownword.classifier.slots.negation import Negations
 from ownword.classifier.slots.tagging import TagSet, best_tags, forbidden_moves
 from ownword.errors import Template, require
 from ownword.model import Model

@@ -16,8 +16,8 @@ from hassil.intents import IntentData, RangeSlotList, SlotList, TextSlotList, Wi
 from hassil.recognize import RecognizeResult, recognize_ranked
 from hassil.sample import sample_expression
 
-from ownword.classifier.negation import is_filler, is_negated, opens_with
 from ownword.classifier.slots.markup import Slot
+from ownword.classifier.slots.negation import is_filler, is_negated, opens_with
 from ownword.classifier.slots.tagging import few_enough
 from ownword.classifier.slots.templates import leaves, read_templates
 from ownword.classifier.slots.values import ValueKind, in_figures, kind_named, number_of, value_of

@@ -18,9 +18,9 @@ from unicode_rbnf import RbnfEngine
 
 from ownword.classifier.data import PretrainedModel
 from ownword.classifier.examples import Example
-from ownword.classifier.negation import is_negated
 from ownword.classifier.slots.grammar import Block, Grammar, wildcard_kinds, wordings
 from ownword.classifier.slots.markup import Slot
+from ownword.classifier.slots.negation import is_negated
 from ownword.classifier.slots.values import in_figures
 from ownword.text.words import words_of
 
@@ -55,7 +55,10 @@ _ALWAYS_WHOLE = 2  # words; a shorter command would be another without one of th
 def sampled_examples(grammar: Grammar, english: PretrainedModel, seed: int) -> list[Example]:
     """The model's own words stand in for a wildcard."""
     fillers = english.generate(n=500, max_tokens=14, seed=seed)
-    sampler, examples = _Sampler(fillers, grammar.templates["language"], Random(seed)), []
+    sampler, examples = (
+        _Sampler(fillers, grammar.templates["language"], Random(seed)),
+        list[Example](),
+    )
     for label, blocks in grammar.blocks.items():
         templates = [(block, each.expression) for block in blocks for each in block.data.sentences]
         count = max(_EXAMPLES // max(len(grammar.blocks), 2), _FEWEST_EACH, len(templates))
