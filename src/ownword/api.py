@@ -14,7 +14,6 @@ from ownword.audio.recordings import Recordings, find_clips
 from ownword.classifier.config import ClassifierOptions
 from ownword.classifier.examples import ExampleOptions, Labelled, read_examples
 from ownword.classifier.model import Classifier
-from ownword.classifier.slots.grammar import Grammar, grammar_in
 from ownword.errors import Template, require, require_extra
 from ownword.language.config import TrainOptions
 from ownword.language.data import read_corpus
@@ -203,7 +202,7 @@ def personalize(
 
 
 def train_classifier(
-    examples: Labelled | Grammar,
+    examples: Labelled | Any,  # or a `Grammar`, which is slow to import
     output: PathLike | None = None,
     *,
     base: PathLike | LanguageModel | None = None,
@@ -216,6 +215,7 @@ def train_classifier(
     """
     from ownword.classifier.data import dataset_of  # slow to import
     from ownword.classifier.sampling import sampled_examples
+    from ownword.classifier.slots.grammar import Grammar, grammar_in
 
     run = Run(ClassifierOptions, output, [examples, base], ExampleOptions, **options)
     examples = grammar_in(examples) or examples

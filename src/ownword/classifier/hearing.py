@@ -3,15 +3,17 @@
 import os
 import re
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ownword.classifier.slots.grammar import Grammar
 from ownword.classifier.slots.negation import is_negated
 from ownword.errors import require
 from ownword.voice.biasing import Biasing
 from ownword.voice.model import Voice, load_voice
+
+if TYPE_CHECKING:
+    from ownword.classifier.slots.grammar import Grammar
 
 
 def texts_of(

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
-from typing import Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import msgspec
 import numpy as np
@@ -13,7 +13,6 @@ from ownword.classifier.evaluation import Accuracy, Classification, accuracy_of,
 from ownword.classifier.examples import ExampleOptions, Labelled, kind_of_input, read_examples
 from ownword.classifier.features import FEATURES, Features, WordFeatures, readable
 from ownword.classifier.hearing import texts_of
-from ownword.classifier.slots.grammar import Grammar
 from ownword.classifier.slots.markup import Slot
 from ownword.classifier.slots.negation import Negations
 from ownword.classifier.slots.tagging import TagSet, best_tags, forbidden_moves
@@ -25,6 +24,9 @@ from ownword.runtime.sequences import Sequences, WholeSequences, each_reduced
 from ownword.runtime.stepper import Floats
 from ownword.training.report import ExampleReport
 from ownword.voice.model import Voice
+
+if TYPE_CHECKING:
+    from ownword.classifier.slots.grammar import Grammar
 
 _NEAR_FIT = 0.75  # at most, with a slot whose words are only near to a value
 _BAD_THRESHOLD = Template("{threshold} must be from 0 to 1")
@@ -134,6 +136,11 @@ class Classifier(Model):
     @classmethod
     def from_file(cls, file: ModelFile) -> Self:
         saved = file.description
+        grammar = None
+        if saved.get("templates"):
+            from ownword.classifier.slots.grammar import Grammar  # slow to import
+
+            grammar = Grammar(saved["templates"])
         tags = msgspec.convert(saved.get("tags"), TagSet | None)
         return cls(
             EncoderShape(**saved["shape"]),
@@ -146,7 +153,7 @@ class Classifier(Model):
             msgspec.convert(saved["training"], ExampleReport | None),
             msgspec.convert(saved.get("negations"), Negations | None),
             tags,
-            Grammar(saved["templates"]) if saved.get("templates") else None,
+            grammar,
         )
 
     def __getstate__(self) -> dict[str, Any]:
