@@ -218,11 +218,10 @@ def train_classifier(
     from ownword.classifier.slots.grammar import Grammar, grammar_in
 
     run = Run(ClassifierOptions, output, [examples, base], ExampleOptions, **options)
-    examples = grammar_in(examples) or examples
-    grammar = examples if isinstance(examples, Grammar) else None
-    if isinstance(examples, Grammar):
+    grammar = examples if isinstance(examples, Grammar) else grammar_in(examples)
+    if grammar:
         refuse_table_options(run.reading)
-        found = sampled_examples(examples, LanguageModel.load(), run.seed)
+        found = sampled_examples(grammar, LanguageModel.load(), run.seed)
     else:
         found = read_examples(examples, **run.reading)
     run.protect(example.input for example in found if isinstance(example.input, Path))

@@ -16,10 +16,8 @@ Look = Callable[[Sound], Span | None]
 
 _STEP = FRAMES_A_STEP * HOP
 BLOCK = 6 * _STEP  # samples at once; a call costs more than its arithmetic
-_SETTLE, _REST = (
-    0.3,
-    0.4,
-)  # seconds: for the word to end after its peak; before another may be found
+_SETTLE = 0.3  # seconds for the word to end after its peak
+_REST = 0.4  # and before another may be found
 _LAG = 0.1  # seconds from the word's end to the peak
 _SLOWER, _LEAD_IN = 1.5, 0.4  # than the usual take; and seconds before that
 
@@ -29,11 +27,8 @@ class WakeDetector:
         self, network: Network, threshold: float, seconds: float, look: Look | None
     ) -> None:
         """`seconds` is how long the word usually takes."""
-        self._network, self._least, self._look = (
-            network,
-            math.log(threshold / (1 - threshold)),
-            look,
-        )
+        self._network, self._look = network, look
+        self._least = math.log(threshold / (1 - threshold))
         self._features = StreamFeatures()
         self._state: Floats | None = None
         self._kept = round((_SLOWER * seconds + _LEAD_IN + _SETTLE) * RATE) + BLOCK

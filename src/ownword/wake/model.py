@@ -1,6 +1,7 @@
 """A trained wake word: what `ownword.load` and `ownword.train_wake` return."""
 
 import logging
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import chain
@@ -10,7 +11,7 @@ import msgspec
 import numpy as np
 
 from ownword.audio.files import Audio, stream_sound
-from ownword.audio.mel import RATE
+from ownword.audio.mel import RATE, Sound
 from ownword.audio.recordings import Recordings, find_clips
 from ownword.errors import OwnwordError, Template, require, require_extra
 from ownword.model import Model
@@ -56,10 +57,7 @@ class WakeWord(Model):
 
     def detect(self, audio: Audio, *, recogniser: PathLike | None = None) -> list[float]:
         """The times, in seconds, at which it ends in a recording."""
-        require_extra("voice", "av")
-        detector = self.detector(BaseRecogniser.find(recogniser))
-        sounds = chain(stream_sound(audio), [np.zeros(RATE, np.float32)])
-        return [round(word.end, 2) for sound in sounds for word in detector.find(sound)]
+        return self._times(stream_sound(audio), BaseRecogniser.find(recogniser))
 
     def evaluate(
         self,
@@ -76,10 +74,9 @@ class WakeWord(Model):
         )
         said, missed, seconds, false_wakes = 0, [], 0.0, []
         base = BaseRecogniser.find(recogniser)
-        _ = self.has_second_look and base.recogniser  # which stays open for as long as `base` lasts
         for clip in find_clips(recordings, **options):
             try:
-                times = self.detect(clip.audio, recogniser=recogniser)
+                times = self._times(stream_sound(clip.audio), base)
             except OwnwordError as error:
                 log.warning("Skipped: %s", error)
                 continue
@@ -97,6 +94,11 @@ class WakeWord(Model):
         return WakeDetector(
             self._logits, self.threshold, self.seconds, look if self.has_second_look else None
         )
+
+    def _times(self, blocks: Iterable[Sound], base: BaseRecogniser) -> list[float]:
+        require_extra("voice", "av")
+        detector, sounds = self.detector(base), chain(blocks, [np.zeros(RATE, np.float32)])
+        return [round(word.end, 2) for sound in sounds for word in detector.find(sound)]
 
     def _logits(self, steps: Floats, state: Floats | None) -> tuple[Floats, Floats]:
         if state is None:

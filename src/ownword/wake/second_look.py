@@ -4,8 +4,7 @@ from difflib import SequenceMatcher
 from functools import cached_property
 
 from ownword.audio.mel import Sound
-from ownword.classifier.slots.values import in_figures
-from ownword.text.words import without_accents, words_of
+from ownword.classifier.slots.values import plain_words
 from ownword.voice.base import BaseRecogniser
 from ownword.voice.biasing import Biasing
 from ownword.voice.model import Voice
@@ -48,4 +47,4 @@ def places_of(phrase: str, words: list[Word]) -> range:
 
 
 def _letters(text: str) -> str:
-    return "".join(words_of(without_accents(in_figures(text))))
+    return "".join(plain_words(text))

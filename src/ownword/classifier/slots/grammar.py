@@ -20,9 +20,9 @@ from ownword.classifier.slots.markup import Slot
 from ownword.classifier.slots.negation import is_filler, is_negated, opens_with
 from ownword.classifier.slots.tagging import few_enough
 from ownword.classifier.slots.templates import leaves, read_templates
-from ownword.classifier.slots.values import ValueKind, in_figures, kind_named, number_of, value_of
+from ownword.classifier.slots.values import ValueKind, kind_named, number_of, plain_words, value_of
 from ownword.text.files import suffix_of
-from ownword.text.words import fold, without_accents, words_of
+from ownword.text.words import fold, words_of
 
 _LONGEST = 400  # characters; wildcards make matching a longer text slow
 # A misheard value is so like the right one, and so much more like it than any other.
@@ -83,7 +83,7 @@ class Grammar:
     def phrases(self) -> list[str]:
         """To steer a recogniser: the values, and then the other words."""
         blocks = [block for each in self.blocks.values() for block in each]
-        values = dict.fromkeys(text for block in blocks for text in block.values)
+        values = (text for block in blocks for text in block.values)
         others = (phrase.strip() for block in blocks for phrase in block.phrases)
         return few_enough(filter(words_of, [*values, *others]))
 
@@ -204,7 +204,7 @@ def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def _key(text: str) -> str:
-    return " ".join(words_of(without_accents(in_figures(text))))
+    return " ".join(plain_words(text))
 
 
 def _nearest(heard: str, values: dict[str, Any]) -> tuple[Any, float]:

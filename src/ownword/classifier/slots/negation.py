@@ -45,9 +45,7 @@ _POLAR = {word for pair in _OPPOSITES for word in pair}
 @dataclass(frozen=True)
 class Negations:
     is_strict: bool  # for commands: then any negation counts, and so does a word's opposite
-    seen: dict[
-        str, list[str]
-    ]  # for each label, its cues and those of its words that have opposites
+    seen: dict[str, list[str]]  # each label's cues, and those of its words that have opposites
 
     @classmethod
     def learn(cls, examples: Iterable[tuple[str, Sequence[Slot], str]], *, is_strict: bool) -> Self:

@@ -8,7 +8,7 @@ from typing import Literal
 import pytimeparse2
 from text_to_num import alpha2digit
 
-from ownword.text.words import fold
+from ownword.text.words import fold, without_accents, words_of
 
 ValueKind = Literal["number", "duration", "time"]
 
@@ -40,6 +40,11 @@ def in_figures(text: str) -> str:
     words = re.sub(r"(?<=\w)-(?=[^\W\d])", " ", fold(text)).strip(" .,?!")
     words = re.sub(r"\ba (?=hundred|thousand|million)", "one ", words)
     return str(alpha2digit(words, "en", 0.0))
+
+
+def plain_words(text: str) -> list[str]:
+    """They are the same however it is accented, punctuated or has its numbers written."""
+    return words_of(without_accents(in_figures(text)))
 
 
 def number_of(text: str) -> float | None:
