@@ -169,6 +169,7 @@ def test_the_message_words_and_keys_are_in_view_together(server, visit, size):
         button(page, "More").click()
     for part in ("#message", "#suggestions", "#actions", "#keyboard", "header"):
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     fits = "it => it.getClientRects().length < 2 && it.offsetWidth <= it.parentNode.clientWidth"
     assert page.locator("#suggestions span").evaluate_all(f"all => all.every({fits})")
 
