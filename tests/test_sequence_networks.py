@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch import nn
 
-from ownword.classifier.train import classifier_graphs
+from ownword.classifier.train import encoder_graphs
 from ownword.networks.attention import Attention
 from ownword.networks.config import EncoderShape, ResponderShape
 from ownword.networks.encoder import ClassifierNetwork
@@ -45,7 +45,7 @@ def test_a_padded_batch_gives_what_the_saved_graph_does_for_each_alone(
     cell, pooling, bidirectional, sequences
 ):
     network = classifier(cell, pooling, bidirectional, reads_tokens=sequences is TOKENS)
-    saved = WholeSequences(classifier_graphs(network)["float32"], weights_of(network))
+    saved = WholeSequences(encoder_graphs(network)["float32"], weights_of(network))
     vectors, logits = (part.detach() for part in network(*padded(sequences)))
     for row, sequence in enumerate(sequences):
         alone = saved.batch([sequence])

@@ -74,7 +74,7 @@ class Classifier(Model):
     def embed(self, inputs: Any) -> Floats:
         """The vector of an input; for many inputs, a row for each."""
         sequences, network = self._sequences(inputs), self._network
-        vectors = each_reduced(lambda some: network.batch(some)[0], sequences, self.shape.hidden)
+        vectors = each_reduced(lambda some: network.batch(some)[0], sequences, self.shape.width)
         return vectors[0] if self.features.is_one(inputs) else vectors
 
     def logits(self, sequences: Sequences) -> Floats:

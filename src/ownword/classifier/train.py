@@ -18,7 +18,7 @@ from ownword.modelfile import Arrays, Graph, to_float16, under
 from ownword.networks.cells import LockedDropout
 from ownword.networks.config import LEARNING_RATE_SCALE, EncoderShape
 from ownword.networks.crf import crf_loss
-from ownword.networks.encoder import ClassifierNetwork, padding_mask
+from ownword.networks.encoder import ClassifierNetwork, Encoder, padding_mask
 from ownword.networks.language import TIED_INPUT_SCALE
 from ownword.training.batches import BucketSampler, padded
 from ownword.training.export import export, weights_of
@@ -63,7 +63,7 @@ class ClassificationTask(Task[Classifier]):
         self.network, self.drop = ClassifierNetwork(shape, options.dropout), LockedDropout(0.1)
         if data.base:
             _transfer(data.base, self.network, with_layer=not data.tags)
-        graphs = classifier_graphs(self.network)
+        graphs = encoder_graphs(self.network)
         self.untrained = Classifier(
             shape,
             data.features,
@@ -182,7 +182,7 @@ def _held_out(data: ClassifierDataset) -> Rows:
     return np.array(held, np.intp)
 
 
-def classifier_graphs(network: ClassifierNetwork) -> dict[str, Graph]:
+def encoder_graphs(network: Encoder) -> dict[str, Graph]:
     shape = network.shape
     steps = (
         torch.zeros(3, 2, dtype=torch.long)
@@ -190,7 +190,7 @@ def classifier_graphs(network: ClassifierNetwork) -> dict[str, Graph]:
         else torch.zeros(3, 2, shape.inputs)
     )
     inputs = {"inputs": steps, "lengths": torch.tensor([3, 2])}
-    outputs = ["vectors", "logits"] + ["emissions"] * bool(shape.tags)
+    outputs = ["vectors"] + ["logits"] * bool(shape.labels) + ["emissions"] * bool(shape.tags)
     axes = {"inputs": [0, 1]} | ({"emissions": [0, 1]} if shape.tags else {})
     graphs = export(network, network.forward, inputs, outputs, lambda _: None, axes)
     return {"float32": graphs["float32"]}

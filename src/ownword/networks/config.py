@@ -60,6 +60,12 @@ class EncoderShape:
     pooling: Pooling
     labels: int
     tags: int = 0  # for each word, if it finds slots too
+    residual: bool = False  # whether the mean embedding is added to the vector
+
+    @property
+    def width(self) -> int:
+        """Of a sequence's vector."""
+        return self.embedding if self.residual else self.hidden
 
     def __str__(self) -> str:
         way = "bidirectional" if self.bidirectional else "one-way"

@@ -28,10 +28,10 @@ class BiRNN(nn.Module):
         return states + ([recur(self.back, reverse_padded(x, lengths))[0]] if self.back else [])
 
 
-class ClassifierNetwork(nn.Module):
-    def __init__(self, shape: EncoderShape, dropout: float = 0.0) -> None:
+class Encoder(nn.Module):
+    def __init__(self, shape: EncoderShape) -> None:
         super().__init__()
-        self.shape, self.dropout = shape, dropout
+        self.shape = shape
         embedding = nn.Embedding if shape.reads_tokens else nn.Linear
         self.embedding = embedding(shape.inputs, shape.embedding)
         if shape.reads_tokens:
@@ -39,21 +39,38 @@ class ClassifierNetwork(nn.Module):
         self.reader = BiRNN(
             shape.cell, shape.embedding, shape.hidden, bidirectional=shape.bidirectional
         )
-        self.norm = nn.LayerNorm(shape.hidden)
-        self.output = nn.Linear(shape.hidden, shape.labels + 1)  # the last is "none of these"
-        self.tagger = Tagger(shape, dropout) if shape.tags else None
+        self.projection = nn.Linear(shape.hidden, shape.width) if shape.residual else None
+        self.norm = nn.LayerNorm(shape.width)
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> list[Tensor]:
-        """(time, batch) tokens or (time, batch, features) -> vectors and logits, a row each.
-
-        With a tagger, also each token's score for each tag: (batch, time, tags).
-        """
+        """(time, batch) tokens or (time, batch, features) -> vectors, (batch, width)."""
         return self.from_embedded(self.embedding(inputs), lengths)
 
     def from_embedded(self, x: Tensor, lengths: Tensor) -> list[Tensor]:
-        states = self.reader(x, lengths)
+        return [self.vectors(x, self.reader(x, lengths), lengths)]
+
+    def vectors(self, x: Tensor, states: list[Tensor], lengths: Tensor) -> Tensor:
         each_way = [pooled(h, lengths, self.shape.pooling) for h in states]
-        vectors = self.norm(torch.stack(each_way).sum(dim=0))
+        vectors = torch.stack(each_way).sum(dim=0)
+        if self.projection:  # the words then speak for themselves, and the states add their order
+            vectors = self.projection(vectors) + pooled(x, lengths, "mean")
+        return self.norm(vectors)  # type: ignore[no-any-return]
+
+
+class ClassifierNetwork(Encoder):
+    def __init__(self, shape: EncoderShape, dropout: float = 0.0) -> None:
+        super().__init__(shape)
+        self.dropout = dropout
+        self.output = nn.Linear(shape.width, shape.labels + 1)  # the last is "none of these"
+        self.tagger = Tagger(shape, dropout) if shape.tags else None
+
+    def from_embedded(self, x: Tensor, lengths: Tensor) -> list[Tensor]:
+        """Vectors and logits, a row each.
+
+        With a tagger, also each token's score for each tag: (batch, time, tags).
+        """
+        states = self.reader(x, lengths)
+        vectors = self.vectors(x, states, lengths)
         logits = self.output(F.dropout(vectors, self.dropout, self.training))
         if not self.tagger:
             return [vectors, logits]
@@ -66,7 +83,7 @@ class Tagger(nn.Module):
     def __init__(self, shape: EncoderShape, dropout: float) -> None:
         super().__init__()
         self.context = nn.Linear(shape.hidden * (1 + shape.bidirectional), shape.embedding)
-        self.topic = nn.Linear(shape.hidden, shape.embedding)
+        self.topic = nn.Linear(shape.width, shape.embedding)
         self.drop, self.output = LockedDropout(dropout), nn.Linear(shape.embedding, shape.tags)
         self.transitions = nn.Parameter(torch.zeros(shape.tags, shape.tags))  # the CRF's
 
