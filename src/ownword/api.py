@@ -14,10 +14,10 @@ from ownword.audio.recordings import Recordings, find_clips
 from ownword.classifier.config import ClassifierOptions
 from ownword.classifier.examples import ExampleOptions, Labelled, read_examples
 from ownword.classifier.model import Classifier
-from ownword.errors import Template, require, require_extra
-from ownword.language.config import TrainOptions
+from ownword.errors import Template, option, require, require_extra
+from ownword.language.config import SETTLED_BY_A_BASE, TrainOptions
 from ownword.language.data import read_corpus
-from ownword.language.model import ENGLISH, LanguageModel
+from ownword.language.model import LanguageModel
 from ownword.modelfile import ModelFile, kind_of
 from ownword.profile.bans import Bans
 from ownword.profile.model import LearningModel
@@ -96,7 +96,9 @@ def load_kind(path: PathLike | None, precision: Precision, *kinds: str) -> Any:
     """A model of any other kind is refused."""
     choices = get_args(Precision)
     require(precision in choices, f"precision must be one of: {', '.join(choices)}")
-    file = ModelFile.read(ENGLISH if path is None else Path(path), *kinds)
+    if path is None:
+        return LanguageModel.load(None, precision)
+    file = ModelFile.read(Path(path), *kinds)
     if file.kind == Classifier.kind:
         return Classifier.from_file(file)
     if file.kind == WakeWord.kind:
@@ -143,6 +145,14 @@ def load_words(path: PathLike | None, profile: str | None = None) -> Words | Non
     return lines_of(read_text(Path(path)))
 
 
+def _base_model(base: PathLike | LanguageModel | None) -> LanguageModel:
+    """Without a profile's words, which are never part of a saved model."""
+    if isinstance(base, LanguageModel):
+        return base.base if isinstance(base, LearningModel) else base
+    is_bundled = str(base) == "english" and not Path("english").is_file()
+    return LanguageModel.load(None if is_bundled else base)
+
+
 def train(
     files: Files | None = None,
     output: PathLike | None = None,
@@ -151,11 +161,13 @@ def train(
     valid: PathLike | None = None,
     valid_text: str | Iterable[str] | None = None,
     words: PathLike | None = None,
+    base: PathLike | LanguageModel | None = None,
     encoding: str | None = None,
     **options: Any,
 ) -> LanguageModel:
     """Train a language model on files and folders, or on `text` (a string, or lines).
 
+    It fine-tunes `base`, if there is one; "english" is the bundled model.
     With `output` the model is saved there and the run can be resumed. See `TrainOptions`.
     """
     if launch().rank:
@@ -163,8 +175,13 @@ def train(
 
         return follow(Options.checked({"device": options.get("device")}).device)
     sources = None if files is None else as_paths(files)
-    run = Run(TrainOptions, output, [*(sources or []), valid, words], **options)
-    with read_corpus(run, sources, text, valid, valid_text, words, encoding) as corpus:
+    run = Run(TrainOptions, output, [*(sources or []), valid, words, base], **options)
+    for name in SETTLED_BY_A_BASE if base else []:
+        require(
+            options.get(name) is None, Template("{base} settles {}", option(name)), "leave it out"
+        )
+    start = None if base is None else _base_model(base)
+    with read_corpus(run, sources, text, valid, valid_text, words, encoding, start) as corpus:
         from ownword.language.train import train
 
         return train(run, corpus)
@@ -191,8 +208,7 @@ def personalize(
     forgotten = Bans() if profile is None else Profile(profile).bans()
     if isinstance(base, LearningModel):
         forgotten |= base.profile.bans()
-        base = base.base
-    start = base if isinstance(base, LanguageModel) else LanguageModel.load(base)
+    start = _base_model(base)
     known = start.known_words().without(forgotten)
     whole = read_own_words(sources, text, encoding, run.files, authorship)
     writing = Writing.prepare(whole, known, forgotten, authorship)
@@ -225,7 +241,7 @@ def train_classifier(
     else:
         found = read_examples(examples, **run.reading)
     run.protect(example.input for example in found if isinstance(example.input, Path))
-    start = base if base is None or isinstance(base, LanguageModel) else LanguageModel.load(base)
+    start = None if base is None else _base_model(base)
     data = dataset_of(found, run.options, start, LanguageModel.load, grammar)
     from ownword.classifier.train import train
 

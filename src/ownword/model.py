@@ -3,13 +3,16 @@
 import io
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from ownword.errors import require, require_extra
+from ownword.errors import OwnwordError, require, require_extra
 from ownword.modelfile import FORMAT_VERSION, Arrays, ModelFile
 from ownword.output import check_writable, write_atomically
 from ownword.text.files import PathLike
 from ownword.training.report import Check, Report
+
+if TYPE_CHECKING:
+    from torch import nn
 
 _PLOT_FORMATS = (".png", ".svg", ".pdf")
 
@@ -46,6 +49,25 @@ class Model(ABC):
         require_extra("plot", "matplotlib")
         check_writable(Path(path), replace=force)
         write_atomically(Path(path), _learning_curves(history, suffix[1:]))
+
+    def to_torch(self) -> nn.Module:
+        """Its network as a PyTorch module with a copy of the weights, ready to evaluate."""
+        require_extra("train", "torch")
+        import torch
+
+        with torch.random.fork_rng([]):  # the caller's random numbers stay as they were
+            module = self._module()
+        for name, weight in module.named_parameters():
+            weight.data = torch.tensor(self.weights[name], dtype=torch.float32)
+        return module.eval()
+
+    def _module(self) -> nn.Module:
+        """With random weights."""
+        raise OwnwordError(f"a {self.kind} cannot be made a PyTorch module")
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Less its sessions, which open again when they are needed."""
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
 
 def _learning_curves(history: list[Check], format: str) -> bytes:

@@ -109,7 +109,7 @@ def listen(
     `rate` is that of raw samples on standard input. With `repeat`, each phrase is said again.
     With `wake`, only the phrase after each wake word is written down.
     """
-    require_extra("voice", "av")
+    require_extra("listen", "av")
     pause = None if pause is None else checked_pause(pause)  # before anything slow
     blocks, is_live = blocks_of(source, rate, bool(repeat))
     voice, words = voice or load_voice(start=True), _english() if words is None else words

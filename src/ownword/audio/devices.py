@@ -8,12 +8,12 @@ from ownword.audio.mel import Sound
 from ownword.audio.resampling import Resampler
 from ownword.errors import OwnwordError, require_extra
 
-_BLOCKS_A_SECOND = 25
+BLOCKS_A_SECOND = 25
 
 
 def microphone(*, is_replugged: bool = False) -> Iterator[Sound]:
     """Blocks from the default one, without end. It is found now, and opened for the first."""
-    with _portaudio("voice", "microphone") as devices:
+    with _portaudio("listen", "microphone") as devices:
         if is_replugged:  # PortAudio lists the devices only as it starts
             devices._terminate()
             devices._initialize()
@@ -22,17 +22,17 @@ def microphone(*, is_replugged: bool = False) -> Iterator[Sound]:
 
 def _recorded(rate: int) -> Iterator[Sound]:
     with (
-        _portaudio("voice", "microphone") as devices,
+        _portaudio("listen", "microphone") as devices,
         devices.InputStream(rate, channels=1, dtype="float32") as stream,
     ):
         resampler = Resampler(rate)
         while True:
-            yield resampler(stream.read(rate // _BLOCKS_A_SECOND)[0][:, 0].copy())
+            yield resampler(stream.read(rate // BLOCKS_A_SECOND)[0][:, 0].copy())
 
 
 def play(parts: Iterable[Sound], rate: int, must_stop: Callable[[], bool] = lambda: False) -> None:
     """Returns when it has been heard."""
-    size = rate // _BLOCKS_A_SECOND
+    size = rate // BLOCKS_A_SECOND
     with (
         _portaudio("speak", "loudspeaker") as devices,
         devices.OutputStream(rate, channels=1, dtype="float32") as stream,

@@ -26,6 +26,8 @@ from ownword.training.report import ExampleReport
 from ownword.voice.model import Voice
 
 if TYPE_CHECKING:
+    from torch import nn
+
     from ownword.classifier.slots.grammar import Grammar
 
 _NEAR_FIT = 0.75  # at most, with a slot whose words are only near to a value
@@ -156,9 +158,10 @@ class Classifier(Model):
             grammar,
         )
 
-    def __getstate__(self) -> dict[str, Any]:
-        """scikit-learn pickles estimators. The session opens again when it is needed."""
-        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+    def _module(self) -> nn.Module:
+        from ownword.networks.encoder import ClassifierNetwork
+
+        return ClassifierNetwork(self.shape)
 
     def __repr__(self) -> str:
         return f"<Classifier: {self.features.kind}, {len(self.labels)} labels>"

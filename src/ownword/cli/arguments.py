@@ -81,6 +81,8 @@ def build_parsers() -> tuple[_Parser, dict[str, _Parser]]:
             add_arguments(choice)
 
     command(serving.serve, _serving, _natural_voice, _recogniser, _large_from)
+    command(serving.install, _installing)
+    command(serving.doctor, _json)
     command(language.suggest, _typing, _following, _model, _profile, _json)
     command(language.expand, _abbreviating, _following, _model, _profile, _json)
     command(training.personalize, _files, _personalizing, _authorship, _force, _json)
@@ -98,7 +100,8 @@ def build_parsers() -> tuple[_Parser, dict[str, _Parser]]:
     command(training.enroll, _enrolling, _rows, _table, _base, _force, _json)
     command(training.train, _files, _training, _overrides, _force, _json)
     command(language.generate, _model, _decoding, _json)
-    command(language.score, _files, _model, _json)
+    command(language.score, _files, _scoring, _model, _json)
+    command(language.export, _exporting, _force)
     command(sequences.embed, _files, _embedding, _model, _force, _json)
     command(training.train_classifier, _labelled, _label_columns, _table, _rows, _force, _json)
     command(sequences.classify, _classifying, _threshold, _hearing, _recogniser, _json)
@@ -165,6 +168,14 @@ def _serving(parser: _Parser) -> None:
         "--token",
         help="require this of all (default: OWNWORD_TOKEN, or the profile's key if needed)",
     )
+
+
+def _installing(parser: _Parser) -> None:
+    add = parser.add_argument
+    parser.flag("--at-login", "also start it whenever you log in", default=False)
+    parser.flag("--undo", "take the launcher away, and keep all personal data", default=False)
+    add("--profile", default=None, metavar="NAME", help="whose page it opens (default: default)")
+    add("--port", type=int, default=None, metavar="P", help="of that page (default: 8765)")
 
 
 def _typing(parser: _Parser) -> None:
@@ -370,6 +381,8 @@ def _keystrokes(parser: _Parser) -> None:
 def _training(parser: _Parser) -> None:
     add = parser.add_argument
     _network(parser, TrainOptions)
+    about = "fine-tune this, or english for the bundled model (default: start from nothing)"
+    add("--base", type=Path, metavar="MODEL", help=about)
     add("--valid", type=Path, metavar="FILE", help="validate on this, not on a held-out 5%%")
     add("--words", type=Path, metavar="FILE", help="the words to suggest (default: the text's)")
     layout = parser.add_mutually_exclusive_group()
@@ -426,6 +439,24 @@ def _decoding(parser: _Parser) -> None:
     add("--top-p", type=float, metavar="P", help="draw from the likeliest that add up to P")
     _search(parser)
     add("--seed", type=int, metavar="S", help="makes sampling repeatable")
+    add("--stop", action="append", metavar="TEXT", help="end before this; may be repeated")
+    about = "above 1 discourages recent tokens, such as 1.2 (default: 1)"
+    add("--repetition-penalty", type=float, metavar="X", help=about)
+
+
+def _scoring(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("--prompt", default="", metavar="TEXT", help="score each line as what follows this")
+    about = "leave out the line's end, as for an unfinished sentence"
+    add("--no-end", dest="end", action="store_false", default=True, help=about)
+    about = "also give each token's log-probability"
+    parser.flag("--each-token", about, default=False)
+
+
+def _exporting(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("-m", "--model", type=Path, default=None, help="a language model (default: English)")
+    add("-o", "--output", type=Path, required=True, metavar="FOLDER", help="for the two files")
 
 
 def _search(parser: _Parser) -> None:
@@ -436,7 +467,11 @@ def _search(parser: _Parser) -> None:
 def _embedding(parser: _Parser) -> None:
     add = parser.add_argument
     add("-o", "--output", type=Path, default=None, metavar="OUT.npy", help="a row for each input")
-    add("--pooling", choices=POOLINGS, help="of a language model's states (default: weighted)")
+    add(
+        "--pooling",
+        choices=POOLINGS,
+        help="of a language model's states (default: weighted; for English, the sentence encoder)",
+    )
     _columns(parser, "input")
     _sheet(parser)
 

@@ -35,7 +35,7 @@ def _on_linux() -> Callable[[str], None]:
 
 
 def _elsewhere() -> Callable[[str], None]:
-    require_extra("voice", "pynput")
+    require_extra("listen", "pynput")
     from pynput.keyboard import Controller
 
     return Controller().type  # type: ignore[no-any-return]

@@ -4,7 +4,7 @@ The constants were fitted on validation text.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ownword.errors import Template, require
 from ownword.language.batches import steps_per_epoch
@@ -19,6 +19,7 @@ _WIDTHS = [*range(32, 256, 16), *range(256, 1025, 32)]
 _TOKENS_PER_WEIGHT = 7  # seen in training, at which a fixed amount of work goes furthest
 _CHEAP = 300_000  # weights; up to here a larger model is worth having even on little text
 _MOST_EPOCHS = 30  # past this, a model only memorises
+_MOST_TUNING_EPOCHS, _TUNING_RATE = 5, 0.3  # from a base, which has a rate of this share
 _UNROLL = 32
 _WIDEST_ALONE = 416  # for characters; past it, two layers of the same cost do better
 
@@ -42,6 +43,9 @@ class TrainOptions(NetworkOptions):
         )
 
 
+SETTLED_BY_A_BASE = ("cell", "tokens", "hidden", "embedding", "layers", "vocabulary")
+
+
 @dataclass(frozen=True)
 class LanguageConfig:
     architecture: Architecture
@@ -56,23 +60,30 @@ class LanguageConfig:
 
 
 def choose_config(
-    options: TrainOptions, tokens: int, vocabulary: int, work: float, batches: range
+    options: TrainOptions,
+    tokens: int,
+    vocabulary: int,
+    work: float,
+    batches: range,
+    base: Architecture | None = None,
 ) -> LanguageConfig:
     """`work` is the weights times tokens that there is time to train, unless epochs are set.
 
-    `batches` are the sizes that suit the hardware.
+    `batches` are the sizes that suit the hardware. A `base` to fine-tune settles the size.
     """
+    most_epochs = _MOST_TUNING_EPOCHS if base else _MOST_EPOCHS
 
     def epochs_for(size: Architecture) -> float:
-        return options.epochs or min(work / (_cost(size) * tokens), _MOST_EPOCHS)
+        return options.epochs or min(work / (_cost(size) * tokens), most_epochs)
 
     def sees_enough_tokens(size: Architecture) -> bool:
         seen = epochs_for(size) * tokens
-        has_time_to_spare = options.epochs or epochs_for(size) == _MOST_EPOCHS
+        has_time_to_spare = options.epochs or epochs_for(size) == most_epochs
         is_cheap = has_time_to_spare and _cost(size) <= _CHEAP
         return seen >= _cost(size) * (1.5 if is_cheap else _TOKENS_PER_WEIGHT)
 
     sizes = [_architecture(options, vocabulary, width) for width in _WIDTHS]
+    sizes = [replace(base, vocabulary=vocabulary)] if base else sizes
     size = next(filter(sees_enough_tokens, reversed(sizes)), sizes[0])
     require(
         size.active_weights + size.vocabulary * size.embedding < 0.9 * MOST_WEIGHTS,
@@ -87,6 +98,9 @@ def choose_config(
     # Memorising takes both repeated passes and weights to spare.
     pressure = max(epochs - 1, 0) * size.active_weights / tokens
     trainer = _trainer_config(options, size, epochs, per_epoch, pressure)
+    if base:  # decay would wear away what it knows
+        steps = min(trainer.steps, per_epoch * (options.epochs or most_epochs))
+        trainer = replace(trainer, steps=steps, rate=_TUNING_RATE * trainer.rate, weight_decay=0.0)
     # Reading a token costs a third of learning from it, but needs the whole softmax.
     reading = size.active_weights / (3 * _cost(size))
     readable = round(epochs * tokens / reading)  # in the time of the whole run

@@ -16,6 +16,7 @@ from typing import Any, Self
 from ownword.errors import Template
 from ownword.language.config import TrainOptions
 from ownword.language.holdout import HeldOut
+from ownword.language.model import LanguageModel
 from ownword.language.prediction.lexicon import Lexicon
 from ownword.text.corpus import Layout, arrange, excerpt, guess_layout
 from ownword.text.files import PathLike, as_paths, gather, parts_of
@@ -39,6 +40,7 @@ class Corpus:
     lexicon: Lexicon
     checked_on: str  # held-out text or, if none could be spared, the training text
     has_held_out: bool
+    base: LanguageModel | None  # to fine-tune
 
     @classmethod
     def prepare(
@@ -48,17 +50,22 @@ class Corpus:
         valid: str | None,
         words: str | None,
         token_path: Path,
+        base: LanguageModel | None,
     ) -> Self:
         """`words` are the only ones to suggest."""
-        run.require_same("another text", (text.fingerprint, valid))
+        start = [base.weights[name] for name in sorted(base.weights)] if base else []
+        run.require_same("another text or base", (text.fingerprint, valid), *start)
         options = run.options
-        kind, layout = options.tokens, options.layout or _choose_layout(text)
+        kind = base.tokenizer.kind if base else options.tokens
+        layout = options.layout or _choose_layout(text)
         run.fill_in(layout=layout)
         blocks = [arrange(block, layout) for block in text.sample()]
         held = HeldOut(arrange(valid, layout), layout) if valid else HeldOut.among(blocks, layout)
         sample = "".join(map(held.rest_of, blocks))
 
         def learn() -> dict[str, Any]:
+            if base:
+                return base.tokenizer.extended(sample).as_json()
             size = options.vocabulary or vocabulary_size(kind, sample)
             return TOKENIZERS[kind].learn(sample, size).as_json()
 
@@ -75,10 +82,13 @@ class Corpus:
         listed = "".join(blocks)
         if options.minutes:
             listed = excerpt(listed, layout, round(_LISTED_A_MINUTE * options.minutes))
-        lexicon = Lexicon.learn(listed, tokenizer, only=words)
+        if base and base.lexicon and words is None:
+            lexicon = base.lexicon.with_text(listed, tokenizer)
+        else:
+            lexicon = Lexicon.learn(listed, tokenizer, only=words)
         has_held_out = bool(held.text.strip())
         checked_on = held.text if has_held_out else sample
-        return cls(layout, tokenizer, ids, lexicon, checked_on, has_held_out)
+        return cls(layout, tokenizer, ids, lexicon, checked_on, has_held_out, base)
 
     def validation(self, tokens: int) -> str:
         """About so many tokens of `checked_on`."""
@@ -96,6 +106,7 @@ def read_corpus(
     valid_text: str | Iterable[str] | None,
     words: PathLike | None,
     encoding: str | None,
+    base: LanguageModel | None,
 ) -> Iterator[Corpus]:
     validation = (
         None if valid is None and valid_text is None else gather(valid, valid_text, encoding)
@@ -105,7 +116,7 @@ def read_corpus(
     parts = parts_of(files, text, encoding, excluding=[*apart, *run.files])
     with token_path(run.destination) as path:
         with spooled(parts, path.parent) as whole:
-            corpus = Corpus.prepare(run, whole, validation, allowed, path)
+            corpus = Corpus.prepare(run, whole, validation, allowed, path, base)
         yield corpus
 
 

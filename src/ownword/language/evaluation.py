@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ownword.runtime.scoring import token_log_probs
-from ownword.runtime.stepper import Floats, Indices, Stepper
+from ownword.runtime.stepper import Floats, Stepper
 from ownword.text.corpus import Layout
 from ownword.text.files import as_lines, check_lengths, lines_of
 from ownword.text.tokenizers import END, Ids, Tokenizer
@@ -72,7 +72,7 @@ def evaluate(step: Stepper, tokenizer: Tokenizer, layout: Layout, text: str) -> 
         check_lengths(lines := lines_of(text) or [""])
         text = as_lines(sorted(lines))
     ids = tokenizer.encode(text)
-    log_probs = _line_by_line(step, ids)[0] if layout == "lines" else _as_stream(step, ids)
+    log_probs = _line_by_line(step, ids) if layout == "lines" else _as_stream(step, ids)
     nats = -float(log_probs.sum(dtype=np.float64))
     return Evaluation(
         nats_per_token=nats / len(ids),
@@ -84,19 +84,8 @@ def evaluate(step: Stepper, tokenizer: Tokenizer, layout: Layout, text: str) -> 
     )
 
 
-def score_lines(step: Stepper, tokenizer: Tokenizer, lines: list[str]) -> dict[str, float]:
-    """The log-probability of each distinct line, its end included, from a fresh state."""
-    check_lengths(distinct := sorted(set(lines)))
-    if not distinct:
-        return {}
-    log_probs, lengths = _line_by_line(step, tokenizer.encode(as_lines(distinct)))
-    totals = np.add.reduceat(log_probs.astype(np.float64), np.cumsum(lengths) - lengths)
-    return dict(zip(distinct, totals.tolist(), strict=True))
-
-
-def _line_by_line(step: Stepper, ids: Ids) -> tuple[Floats, Indices]:
-    lengths = np.diff(np.flatnonzero(ids == END), prepend=-1)
-    return token_log_probs(step, ids, lengths, END), lengths
+def _line_by_line(step: Stepper, ids: Ids) -> Floats:
+    return token_log_probs(step, ids, np.diff(np.flatnonzero(ids == END), prepend=-1), END)
 
 
 def _as_stream(step: Stepper, ids: Ids) -> Floats:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import torch
+from torch import Tensor
 
 from ownword.language.batches import BpttBatches
 from ownword.language.model import LanguageModel
@@ -39,12 +40,10 @@ class FineTuning(LanguageTask):
         batch = min(max(len(ids) // (_UNROLL * _FEWEST_STEPS), 2), data.largest_batch)
         batches = BpttBatches(ids, "lines", batch, _UNROLL, seed)
         uses = smoothed(counts_of(ids, len(tokenizer)))
-        network = _with_vocabulary(base, tokenizer, uses / len(ids), data.dropout)
+        network = with_vocabulary(base, tokenizer, uses / len(ids), data.dropout)
         graphs = step_graphs(network)
         model = replace(base, architecture=network.architecture, tokenizer=tokenizer, graphs=graphs)
-        # Tokens that this text lacks must still be drawn, or nothing would hold them in place.
-        usual = network.output.bias.detach().softmax(0)
-        softmax = SampledSoftmax(uses + 0.3 * len(ids) * usual, _SOFTMAX_SIZE)
+        softmax = SampledSoftmax(drawn_from(uses, network), _SOFTMAX_SIZE)
         config = TrainerConfig(
             batches.per_epoch, 2, data.rate, data.embedding_share, data.weight_decay
         )
@@ -55,8 +54,13 @@ class FineTuning(LanguageTask):
         return replace(model, lexicon=model.known_words().respelt(model.tokenizer))
 
 
-def _with_vocabulary(
-    base: LanguageModel, tokenizer: Tokenizer, frequencies: torch.Tensor, dropout: Dropout
+def drawn_from(uses: Tensor, network: LanguageNetwork) -> Tensor:
+    """Tokens that a text lacks must still be drawn, or nothing would hold them in place."""
+    return uses + 0.3 * uses.sum() * network.output.bias.detach().softmax(0)
+
+
+def with_vocabulary(
+    base: LanguageModel, tokenizer: Tokenizer, frequencies: Tensor, dropout: Dropout
 ) -> LanguageNetwork:
     """The base's network. A new token starts as the mean of the old ones that spelt it."""
     network = LanguageNetwork(replace(base.architecture, vocabulary=len(tokenizer)), dropout)

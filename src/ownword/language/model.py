@@ -3,59 +3,44 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack, get_args, overload
+from typing import TYPE_CHECKING, Any, Self, Unpack, get_args, overload
 
 import msgspec
 
 from ownword.errors import OwnwordError, Template, require
 from ownword.language.embedding import Embedder, TextPooling, states_graph
-from ownword.language.evaluation import (
-    Evaluation,
-    PersonalReport,
-    TrainingReport,
-    evaluate,
-    score_lines,
-)
+from ownword.language.encoder import english_encoder
+from ownword.language.evaluation import Evaluation, PersonalReport, TrainingReport, evaluate
+from ownword.language.generation import DecodingOptions, Generation
 from ownword.language.prediction.cursor import Suggestion
 from ownword.language.prediction.keystrokes import Keystrokes, count_keystrokes
 from ownword.language.prediction.lexicon import Lexicon
 from ownword.language.prediction.network import Network
 from ownword.language.prediction.phrasebook import Phrasebook
 from ownword.language.prediction.session import Session
-from ownword.language.prompt import Prompt
+from ownword.language.probabilities import Prediction, next_tokens, predictions, score_lines
 from ownword.language.scanning.layouts import ScanLayout, arranged
 from ownword.language.scanning.simulator import ScanCost, simulate
 from ownword.model import Model
 from ownword.modelfile import FORMAT_VERSION, Arrays, Graph, ModelFile, nested, under
 from ownword.networks.config import Architecture
-from ownword.runtime.decoding import Decoder
-from ownword.runtime.sampling import Decoding, Sampler
 from ownword.runtime.session import Precision
 from ownword.runtime.stepper import Floats, Stepper
 from ownword.text.corpus import Layout, arrange
 from ownword.text.encoding import clean
-from ownword.text.files import Files, PathLike, check_lengths, gather, lines_of
+from ownword.text.files import Files, PathLike, gather, lines_of
 from ownword.text.tokenizers import END, Tokenizer
 
 if TYPE_CHECKING:  # it would slow the start of every command
+    from torch import nn
+
     from ownword.language.large.model import LargeModel
 
 ENGLISH = Path(__file__).with_name("english.ownword")
 _LEXICON = "lexicon/"
-_NARROW_BEAM = Template("{beam} must be at least the number of samples")
-_SAMPLES_AT_ONCE = 256
 _WORTH_SPREADING = 10_000_000  # weights; for fewer, waking other cores costs more than it saves
-
-
-class DecodingOptions(TypedDict, total=False):
-    max_tokens: int
-    temperature: float | None
-    top_k: int | None
-    top_p: float | None
-    greedy: bool
-    beam: int | None
-    seed: int | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,6 +59,7 @@ class LanguageModel(Model):
     format_version: int = FORMAT_VERSION
     reads_turns: bool = False  # whether it was trained to follow a conversation
     large: LargeModel | None = None  # mixed into suggestions; never part of its file
+    is_bundled: bool = False  # the English model as it comes, for which the encoder embeds
 
     def suggest(self, text: str, k: int = 5, after: str | None = None) -> list[str]:
         """The likeliest whole words, to finish the one being typed or to come next.
@@ -139,57 +125,77 @@ class LanguageModel(Model):
         self, prompt: str = "", *, n: int | None = None, **options: Unpack[DecodingOptions]
     ) -> str | list[str]:
         """The prompt and its continuation; with `n`, a list of that many."""
-        decoding = Decoding.checked(options)
-        count = 1 if n is None else n
-        require(count >= 1, "the number of samples must be at least 1")
-        require(count <= (decoding.beam or count), _NARROW_BEAM)
-        start = self._read(prompt)
-        length = decoding.max_tokens + start.is_open
-        sequences: list[list[int]] = []
-        if decoding.beam:
-            sequences = self._decoder.beam_search(start.opening, decoding.beam, length)[:count]
-        else:
-            choose = Sampler(decoding, len(self.tokenizer))
-            while missing := min(count - len(sequences), _SAMPLES_AT_ONCE):
-                batch: list[list[int]] = [[] for _ in range(missing)]
-                for rows, tokens in self._decoder.sample(start.opening, choose, missing, length):
-                    for row, token in zip(rows, tokens, strict=True):
-                        batch[row].append(token)
-                sequences += batch
-        texts = ["".join(self._spell(start, tokens)) for tokens in sequences]
-        return texts[0] if n is None else texts
+        generation = self.generation(prompt, **options)
+        if n is None:
+            return generation.prompt + "".join(generation.one())
+        return [generation.prompt + "".join(each) for each in generation.several(n)]
 
     def stream(self, prompt: str = "", **options: Unpack[DecodingOptions]) -> Iterator[str]:
         """What `generate` returns, piece by piece as it is written, in constant memory."""
-        decoding = Decoding.checked(options)
-        if decoding.beam:  # nothing is certain until the search ends
-            return iter([self.generate(prompt, **options)])
-        start = self._read(prompt)
-        choose = Sampler(decoding, len(self.tokenizer))
-        steps = self._decoder.sample(start.opening, choose, 1, decoding.max_tokens + start.is_open)
-        return self._spell(start, (token for _, (token,) in steps))
+        generation = self.generation(prompt, **options)
+        return chain(filter(None, [generation.prompt]), generation.one())
+
+    def generation(self, prompt: str, **options: Unpack[DecodingOptions]) -> Generation:
+        return Generation(self._writing_step, self.tokenizer, self.layout, prompt, options)
 
     @overload
-    def score(self, text: str) -> float: ...  # type: ignore[overload-overlap]
+    def score(self, text: str, *, prompt: str = "", end: bool = True) -> float: ...  # type: ignore[overload-overlap]
     @overload
-    def score(self, text: Iterable[str]) -> list[float]: ...
-    def score(self, text: str | Iterable[str]) -> float | list[float]:
+    def score(self, text: Iterable[str], *, prompt: str = "", end: bool = True) -> list[float]: ...
+    def score(
+        self, text: str | Iterable[str], *, prompt: str = "", end: bool = True
+    ) -> float | list[float]:
         """The log-probability, in nats, of a line or of each of many. Higher is likelier.
 
-        A line is read from a fresh state and includes its end. A text of several lines gets
-        the sum of theirs.
+        A line is read from a fresh state, after the `prompt`, and includes its `end`. A text of
+        several lines gets the sum of theirs.
         """
         if isinstance(text, str):
-            return self.score([text])[0]
-        texts = [clean(part).removesuffix("\n").split("\n") for part in text]
-        scores = score_lines(self._step, self.tokenizer, [line for part in texts for line in part])
+            return self.score([text], prompt=prompt, end=end)[0]
+        texts = list(map(_lines_to_score, text))
+        lines = [line for part in texts for line in part]
+        scores = score_lines(self._step, self.tokenizer, lines, clean(prompt), end=end)
         return [sum(map(scores.__getitem__, lines)) for lines in texts]
 
-    def embed(self, text: str | Iterable[str], *, pooling: TextPooling = "weighted") -> Floats:
-        """A text's vector, from the last layer's states; for many texts, a row for each."""
+    def token_logprobs(
+        self, text: str, *, prompt: str = "", end: bool = True
+    ) -> list[tuple[str, float]]:
+        """Each token with its log-probability. They add up to the `score`."""
+        lines = (line + "\n" * end for line in _lines_to_score(text))
+        found = (each for line in lines for each in self.predictions(line, prompt=prompt))
+        return [(each.token, each.logprob) for each in found]
+
+    def next_token_logprobs(self, prompt: str = "", k: int | None = None) -> dict[str, float]:
+        """The log-probability of every token that might come next, or of `k`; likeliest first."""
+        require(k is None or k >= 1, Template("{k} must be at least 1"))
+        return next_tokens(self._step, self.tokenizer, clean(prompt), k or len(self.tokenizer))
+
+    def predictions(self, text: str, *, prompt: str = "", k: int = 0) -> list[Prediction]:
+        """Each token of one running text, with the `k` likeliest in its place."""
+        return list(predictions(self._step, self.tokenizer, clean(text), clean(prompt), k))
+
+    def embed(self, text: str | Iterable[str], *, pooling: TextPooling | None = None) -> Floats:
+        """A text's vector; for many texts, a row for each.
+
+        It pools the last layer's states. The English model leaves it to the sentence encoder,
+        unless a `pooling` is named.
+        """
         if isinstance(text, str):
-            return self._embedder([text], pooling)[0]  # type: ignore[no-any-return]
-        return self._embedder(list(text), pooling)
+            return self.embed([text], pooling=pooling)[0]  # type: ignore[no-any-return]
+        if self.is_bundled and pooling is None:
+            return english_encoder()(list(text))
+        return self._embedder(list(text), pooling or "weighted")
+
+    def export(self, folder: PathLike, *, force: bool = False) -> None:
+        """Write `model.onnx` and `tokenizer.json`, which other programs can run."""
+        from ownword.runtime.standalone import export  # onnx is slow to import
+
+        facts = {
+            "layout": self.layout,
+            "end_token": END,
+            "first_allowed": self.tokenizer.banned.stop,
+        }
+        export(Path(folder), self.graphs["float32"], self.weights, self.tokenizer, facts, force)
 
     def evaluate(
         self,
@@ -257,9 +263,8 @@ class LanguageModel(Model):
 
     @classmethod
     def load(cls, path: PathLike | None = None, precision: Precision = "int8") -> Self:
-        return cls.from_file(
-            ModelFile.read(ENGLISH if path is None else Path(path), cls.kind), precision
-        )
+        file = ModelFile.read(ENGLISH if path is None else Path(path), cls.kind)
+        return replace(cls.from_file(file, precision), is_bundled=path is None)
 
     @classmethod
     def from_file(cls, file: ModelFile, precision: Precision) -> Self:
@@ -282,17 +287,10 @@ class LanguageModel(Model):
     def __repr__(self) -> str:
         return f"<LanguageModel: {self.architecture}, {self.tokenizer.kind}, {self.layout}>"
 
-    def _read(self, prompt: str) -> Prompt:
-        check_lengths([prompt := clean(prompt)])
-        return Prompt(prompt, self.tokenizer, self._writing_step)
+    def _module(self) -> nn.Module:
+        from ownword.networks.language import LanguageNetwork
 
-    def _spell(self, start: Prompt, tokens: Iterable[int]) -> Iterator[str]:
-        if last := start.text:
-            yield last
-        for index, token in enumerate(tokens):
-            piece = self.tokenizer.spelling(token, last) if index else start.first_spelling(token)
-            if piece:
-                yield (last := piece)
+        return LanguageNetwork(self.architecture)
 
     @cached_property
     def _step(self) -> Stepper:
@@ -324,7 +322,6 @@ class LanguageModel(Model):
         graph = self.graphs[self.precision]
         return Stepper(graph, self.weights, parallel=True) if is_large else self._step
 
-    @cached_property
-    def _decoder(self) -> Decoder:
-        end = END if self.layout == "lines" else None
-        return Decoder(self._writing_step, self.tokenizer.banned, end)
+
+def _lines_to_score(text: str) -> list[str]:
+    return clean(text).removesuffix("\n").split("\n")

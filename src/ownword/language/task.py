@@ -79,7 +79,7 @@ class LanguageTask(Task[LanguageModel]):
         return self.with_weights(best)
 
     def with_weights(self, weights: Arrays) -> LanguageModel:
-        return replace(self.untrained, weights=to_float16(weights))
+        return replace(self.untrained, weights=to_float16(weights), is_bundled=False)
 
 
 def smoothed(counts: NDArray[np.int64]) -> Tensor:

@@ -1,4 +1,4 @@
-"""Training a language model from scratch, in one process or several."""
+"""Training a language model from nothing or from a base, in one process or several."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,6 +12,7 @@ from ownword.language.config import LanguageConfig, TrainOptions, choose_config
 from ownword.language.copying import copied_share, rehearse_search
 from ownword.language.data import Corpus
 from ownword.language.evaluation import TrainingReport
+from ownword.language.finetune import drawn_from, with_vocabulary
 from ownword.language.model import LanguageModel
 from ownword.language.task import LanguageTask, smoothed, step_graphs
 from ownword.modelfile import Arrays
@@ -32,7 +33,7 @@ _SEARCHED_AS_A_TRIAL = 100_000  # tokens
 
 def train(run: Run[TrainOptions], corpus: Corpus) -> LanguageModel:
     with process_group(run.options.device) as group:
-        model = fit(run, partial(Pretraining, run, corpus, group))
+        model = fit(run, partial(TextTask, run, corpus, group))
         group.broadcast_object(model.as_file())
     return model
 
@@ -56,36 +57,44 @@ class _Blueprint:
     tokenizer: Tokenizer
     layout: Layout
     counts: NDArray[np.int64]  # of each token
+    base: LanguageModel | None
 
     def build(
         self, ids: Tokens, seed: int
     ) -> tuple[LanguageNetwork, LanguageModel, BpttBatches, SampledSoftmax]:
         config, tokenizer, uses = self.config, self.tokenizer, smoothed(self.counts)
-        network = LanguageNetwork(config.architecture, config.dropout)
-        network.output.bias.data = (uses / uses.sum()).log()  # start from the unigram model
+        if self.base:
+            network = with_vocabulary(self.base, tokenizer, uses / uses.sum(), config.dropout)
+            uses = drawn_from(uses, network)
+        else:
+            network = LanguageNetwork(config.architecture, config.dropout)
+            network.output.bias.data = (uses / uses.sum()).log()  # start from the unigram model
         model = LanguageModel(config.architecture, tokenizer, self.layout, {}, step_graphs(network))
+        if self.base:  # what was private stays marked so
+            model = replace(model, personal=self.base.personal, reads_turns=self.base.reads_turns)
         rare = tokenizer.unknown, np.flatnonzero(self.counts == 1)
         batches = BpttBatches(ids, self.layout, config.batch, config.unroll, seed, *rare)
         return network, model, batches, SampledSoftmax(uses, config.softmax_size)
 
 
-class Pretraining(LanguageTask):
+class TextTask(LanguageTask):
     def __init__(
         self, run: Run[TrainOptions], corpus: Corpus, group: Group, device: torch.device
     ) -> None:
         options, ids, vocabulary = run.options, corpus.ids, len(corpus.tokenizer)
+        base = corpus.base.architecture if corpus.base else None
 
         def choose() -> LanguageConfig:
-            work = compute_budget(run.deadline, options.cell, device)
+            work = compute_budget(run.deadline, base.cell if base else options.cell, device)
             work *= 1 + _PARALLEL_EFFICIENCY * (group.size - 1)
             batches = range(group.size, group.size * saturating_batch(device) + 1)
-            return choose_config(options, len(ids), vocabulary, work, batches)
+            return choose_config(options, len(ids), vocabulary, work, batches, base)
 
         config = run.remember("config", LanguageConfig, choose)
         trainer = replace(config.trainer, rate=options.learning_rate or config.trainer.rate)
         counts = counts_of(ids, vocabulary)
         blueprint = _Blueprint(
-            replace(config, trainer=trainer), corpus.tokenizer, corpus.layout, counts
+            replace(config, trainer=trainer), corpus.tokenizer, corpus.layout, counts, corpus.base
         )
         group.broadcast_object(blueprint)
         parts = blueprint.build(ids, run.seed)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from platformdirs import user_cache_path
 
@@ -42,6 +42,10 @@ class Pretrained[Checkpoint: SavedModel](ABC):
     @abstractmethod
     def _converted(self, checkpoint: Checkpoint) -> ModelFile: ...
 
+    def __reduce__(self) -> tuple[type[Self], tuple[Identity, Path | None]]:
+        """Another process opens its own from the cache."""
+        return type(self), (self.identity, self.folder)
+
     def read(self) -> ModelFile:
         self.prepare()
         try:
@@ -52,6 +56,14 @@ class Pretrained[Checkpoint: SavedModel](ABC):
                 remove(self._path)
             self.prepare()
             return ModelFile.read(self._path, self.kind)
+
+    def check(self) -> None:
+        try:
+            ModelFile.read(self._path, self.kind)
+        except OwnwordError as error:
+            raise OwnwordError(
+                f"{self._path} is damaged", "delete it, and download again"
+            ) from error
 
     def prepare(self, report: Report | None = None) -> None:
         """Download and convert it, unless that has been done. `report` follows the download."""

@@ -6,7 +6,8 @@ The client's own downloads start again from nothing, and one that is killed leav
 import hashlib
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,7 +37,7 @@ class Release:
 
 def in_hub_cache(release: Release) -> Path | None:
     """The folder of its files, if the client's own cache has them all."""
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    _without_telemetry()
     from huggingface_hub import try_to_load_from_cache
 
     name, revision = release.name, release.revision
@@ -51,19 +52,37 @@ def download(release: Release, folder: Path, report: Report | None = None) -> Pa
     from huggingface_hub import hf_hub_url
 
     name, revision = release.name, release.revision
-    try:
+    with _explained(release, "try again, which goes on from there"):
         for file in release.files:
             if not (path := folder / file).exists():
                 path.parent.mkdir(parents=True, exist_ok=True)
                 _fetch(hf_hub_url(name, file, revision=revision), path, report or _Tenths())
+    return folder
+
+
+def check_reachable(release: Release) -> None:
+    """It asks for one file's size, and fetches nothing."""
+    _without_telemetry()
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+    with _explained(release, "check the connection to the internet"):
+        url = hf_hub_url(release.name, release.files[0], revision=release.revision)
+        get_hf_file_metadata(url, token=False)
+
+
+def _without_telemetry() -> None:
+    """The client reads this as it is imported."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+
+@contextmanager
+def _explained(release: Release, remedy: str) -> Iterator[None]:
+    try:
+        yield
     except Exception as error:  # the client passes on those of several network libraries
         cause = str(error).strip().partition("\n")[0]
-        raise DownloadError(
-            f"cannot download {name}: {cause}",
-            "try again, which goes on from there",
-            Template("name a copy of it with {}", option(release.option)),
-        ) from error
-    return folder
+        copy = Template("name a copy of it with {}", option(release.option))
+        raise DownloadError(f"cannot download {release.name}: {cause}", remedy, copy) from error
 
 
 def _fetch(url: str, path: Path, report: Report) -> None:

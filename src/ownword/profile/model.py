@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 from threading import Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from ownword.language.model import LanguageModel
 from ownword.language.prediction.fading import faded_words, lasting_words
@@ -30,6 +30,9 @@ class LearningModel(LanguageModel):
         self._lock, self._phrases = Lock(), SavedPhrases(profile.path.parent)
         self._phrasebook: tuple[object, Phrasebook] | None = None
         self._latest: tuple[object, Lexicon] | None = None  # a revision, and the words then
+
+    def __reduce__(self) -> tuple[type[Self], tuple[LanguageModel, Profile]]:
+        return type(self), (self.base, self.profile)
 
     def learn(self, text: str) -> Learnt:
         """Remember a finished message. Its words are suggested from the next key on."""

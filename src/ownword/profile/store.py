@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
 from threading import Lock
+from typing import Self
 
 import platformdirs
 
@@ -56,7 +57,7 @@ class Profile:
     """Every change is on disk before its method returns. Threads and processes can share one."""
 
     def __init__(self, name: str) -> None:
-        self.name, self.path = name, _folder_of(name) / "words.sqlite"
+        self.name, self.path = name, folder_of(name) / "words.sqlite"
         self._lock = Lock()
         with explained(f"open {self.path}", "set OWNWORD_HOME to a folder that you can write to"):
             if not self.path.exists():
@@ -71,6 +72,9 @@ class Profile:
         require(version <= FORMAT_VERSION, f"{self.path} is from a later ownword", "upgrade")
         if version < FORMAT_VERSION:
             self._migrate()
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str]]:
+        return type(self), (self.name,)
 
     def add(self, text: str, draft: str | None = None, *, written: str = "") -> None:
         """Store a message. If it was `written` as a correction of its draft's last, that goes."""
@@ -233,7 +237,7 @@ def _insert(
     return bool(kept)
 
 
-def _folder_of(name: str) -> Path:
+def folder_of(name: str) -> Path:
     require(
         re.fullmatch(r"\w([\w .-]{0,62}\w)?", name := clean(name)),
         f"{name!r} cannot name a profile",

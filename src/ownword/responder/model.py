@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cached_property, partial
-from typing import Any, Self, TypedDict, Unpack, overload
+from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack, overload
 
 import msgspec
 import numpy as np
@@ -23,6 +23,9 @@ from ownword.text.files import PathLike, one_line
 from ownword.text.sentences import SentenceTokenizer
 from ownword.text.tokenizers import END, Ids
 from ownword.training.report import ExampleReport
+
+if TYPE_CHECKING:
+    from torch import nn
 
 BEAM = 5
 
@@ -117,6 +120,11 @@ class Responder(Model):
 
     def __repr__(self) -> str:
         return f"<Responder: {self.shape}>"
+
+    def _module(self) -> nn.Module:
+        from ownword.networks.seq2seq import Seq2SeqNetwork
+
+        return Seq2SeqNetwork(self.shape)
 
     def _reply(
         self, encode: WholeSequences, step: Stepper, width: int, most: int | None, source: Ids

@@ -1,11 +1,12 @@
 """Autoregressive decoding: sampling and beam search."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from ownword.runtime.sampling import Sampler
+from ownword.runtime.sampling import PENALISED, RepetitionPenalty, Sampler
 from ownword.runtime.stepper import Floats, Indices
 
 
@@ -23,12 +24,13 @@ class Decoder:
     step: Callable[[Indices, Floats], tuple[Floats, Floats]]  # as a `Stepper` is called
     banned: slice  # tokens that are never chosen
     end: int | None  # the token that ends a sequence, if any does
+    penalty: RepetitionPenalty | None = None
 
     def sample(
         self, opening: Opening, choose: Sampler, count: int, length: int
     ) -> Iterator[tuple[list[int], list[int]]]:
         """At each step, which of `count` sequences are still going and the next token of each."""
-        going = list(range(count))
+        going, recent = list(range(count)), [deque[int](maxlen=PENALISED) for _ in range(count)]
         tokens = choose(np.tile(opening.log_probs, (count, 1)))
         state = opening.states[opening.origin[tokens]]
         for remaining in reversed(range(length)):
@@ -42,6 +44,10 @@ class Decoder:
             yield going, chosen
             if remaining:
                 log_probs, state = self.predict(tokens, state)
+                if self.penalty:
+                    for row, token in zip(going, chosen, strict=True):
+                        recent[row].append(token)
+                    self.penalty(log_probs, map(recent.__getitem__, going))
                 tokens = choose(log_probs)
 
     def beam_search(self, opening: Opening, width: int, length: int) -> list[list[int]]:
@@ -65,6 +71,8 @@ class Decoder:
             beams = [beams[row] for row in np.flatnonzero(going)]
             origins = opening.origin[tokens] if depth == 1 else parents
             log_probs, state = self.predict(tokens[going], state[origins[going]])
+            if self.penalty:
+                self.penalty(log_probs, beams)
             totals = scores[going, None] + log_probs
         finished.sort(reverse=True)
         return [[token for token in beam if token != self.end] for _, beam in finished]

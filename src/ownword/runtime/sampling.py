@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -18,7 +18,9 @@ _LIMITS = {
     "top_p": (sys.float_info.min, 1, "above 0 and at most 1"),
     "beam": (1, 1000, "from 1 to 1000"),
     "seed": (0, math.inf, "0 or more"),
+    "repetition_penalty": (1, 100, "from 1 to 100"),
 }
+PENALISED = 64  # of the latest tokens
 _EXCLUSIVE = Template(
     "{greedy}, {beam} and sampling ({temperature}, {top_k}, {top_p}) exclude each other"
 )
@@ -35,6 +37,12 @@ class Decoding:
     greedy: bool = False
     beam: int | None = None
     seed: int | None = None
+    repetition_penalty: float = 1.0
+    stop: str | Sequence[str] = ()
+
+    @property
+    def stops(self) -> list[str]:
+        return [self.stop] if isinstance(self.stop, str) else list(self.stop)
 
     @classmethod
     def checked(cls, options: Mapping[str, Any]) -> Self:
@@ -46,7 +54,23 @@ class Decoding:
         sampling = (decoding.temperature, decoding.top_k, decoding.top_p) != (None, None, None)
         ways = sampling + decoding.greedy + (decoding.beam is not None)
         require(ways <= 1, _EXCLUSIVE, "choose one")
+        are_texts = all(each and isinstance(each, str) for each in decoding.stops)
+        require(are_texts, Template("each {stop} must be a text that is not empty"))
         return decoding
+
+
+@dataclass(frozen=True)
+class RepetitionPenalty:
+    """Multiplies the log-probability of each recent token (Keskar et al., 2019)."""
+
+    factor: float
+    prompt: list[int]
+
+    def __call__(self, log_probs: Floats, written: Iterable[Sequence[int]]) -> Floats:
+        """(batch, vocabulary), changed in place, and the tokens that each row has written."""
+        for row, tokens in zip(log_probs, written, strict=True):
+            row[[*self.prompt[-PENALISED:], *tokens][-PENALISED:]] *= self.factor
+        return log_probs
 
 
 class Sampler:

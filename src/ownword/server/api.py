@@ -51,8 +51,24 @@ class Lines(Asking):
     text: Text | Texts
 
 
+class Scoring(Lines):
+    prompt: Text = Field("", description="Each text is scored as what follows it")
+    end: bool = Field(True, description="Whether the end of the line counts")
+    each_token: bool = False
+
+
 class Scores(BaseModel):
     logprobs: list[float] = Field(description="In nats, one for each text")
+    tokens: list[list[tuple[str, float]]] | None = None
+
+
+class Prompted(Asking):
+    prompt: Text = ""
+    k: int | None = Field(20, description="Null gives every token")
+
+
+class NextTokens(BaseModel):
+    logprobs: dict[str, float] = Field(description="The likeliest first")
 
 
 class ClassifierInputs(Asking):
@@ -103,12 +119,22 @@ def learn(message: TextBody, caller: Called) -> Response:
     return JSONResponse(asdict(learnt)) if learnt.left_out else Response(status_code=204)
 
 
-@router.post("/score")
-def score(asked: Lines, caller: Called) -> Scores:
+@router.post("/score", response_model_exclude_none=True)
+def score(asked: Scoring, caller: Called) -> Scores:
     """The log-probability of each text. Higher is likelier."""
-    return Scores(
-        logprobs=caller.pick(asked.model, "language model").model.score(listed(asked.text))
-    )
+    model, texts = caller.pick(asked.model, "language model").model, listed(asked.text)
+    lines = sum(1 + text.count("\n") for text in texts)
+    require(lines * len(asked.prompt) <= 1_000_000, "the prompt is too long for so many lines")
+    how = asked.model_dump(include={"prompt", "end"})
+    tokens = [model.token_logprobs(text, **how) for text in texts] if asked.each_token else None
+    return Scores(logprobs=model.score(texts, **how), tokens=tokens)
+
+
+@router.post("/next-token")
+def next_token(asked: Prompted, caller: Called) -> NextTokens:
+    """The log-probabilities of the tokens that might come next."""
+    model = caller.pick(asked.model, "language model").model
+    return NextTokens(logprobs=model.next_token_logprobs(asked.prompt, asked.k))
 
 
 @router.post("/classify")

@@ -2,6 +2,7 @@
 
 import errno
 import gc
+import logging
 import mimetypes
 import os
 import socket
@@ -11,6 +12,7 @@ from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from threading import Thread
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI, Request
@@ -22,10 +24,12 @@ import ownword
 from ownword.assistant.commands import Commands
 from ownword.errors import OwnwordError, Template, option, require, require_extra
 from ownword.profile.person import Person
+from ownword.profile.store import folder_of
 from ownword.server import api, openai_api, page, personal_data, speech, suggesting
 from ownword.server.catalogue import named_models
 from ownword.server.errors import explain_failures
 from ownword.server.guard import Guard, Rules, token_for
+from ownword.server.running import Running, has_screen
 from ownword.server.services import Services
 
 _STATIC = Path(__file__).with_name("static")
@@ -36,6 +40,8 @@ _MEDIA_TYPES = {
     ".svg": "image/svg+xml",
 }
 _COOKIE_SECONDS = 365 * 24 * 3600
+
+log = logging.getLogger(__name__)
 
 
 def make_app(services: Services, rules: Rules) -> FastAPI:
@@ -62,16 +68,47 @@ def make_app(services: Services, rules: Rules) -> FastAPI:
             response.set_cookie(name, rules.key, _COOKIE_SECONDS, httponly=True, samesite="strict")
         return response
 
+    @app.post("/page/ticket", include_in_schema=False)
+    def ticket() -> str:
+        return rules.ticket()
+
     return app
 
 
 def serve(
     announce: Callable[[str], None],
     *,
-    models: Iterable[str] = (),
     profile: str = "default",
-    host: str = "127.0.0.1",
     port: int = 8765,
+    browser: bool = True,
+    **options: Any,
+) -> None:
+    """Runs until Ctrl-C, unless it runs already. `announce` is given the page's address."""
+    opens = browser and has_screen()
+    setup = {name: str(value) for name, value in options.items()}
+    if running := Running.find(folder_of(profile), port):
+        require(
+            setup in ({}, running.setup),
+            "ownword is running already, with other options",
+            "stop it first",
+            Template("choose another {port}"),
+        )
+        log.info("ownword is running already, at this address.")
+        announce(running.address(running.key))
+        if opens:
+            webbrowser.open(running.address(running.ticket()))
+    else:
+        _run(announce, profile, port, opens, setup, **options)
+
+
+def _run(
+    announce: Callable[[str], None],
+    profile: str,
+    port: int,
+    opens: bool,
+    setup: dict[str, str],
+    models: Iterable[str] = (),
+    host: str = "127.0.0.1",
     token: str | None = None,
     allow_origin: Iterable[str] = (),
     share_personal: bool = False,
@@ -80,9 +117,7 @@ def serve(
     voice: str | None = None,
     sentences: Path | None = None,
     wyoming: str | None = None,
-    browser: bool = True,
 ) -> None:
-    """Runs until Ctrl-C. `announce` is given the page's address once it can be opened."""
     if sentences:
         Commands.read(sentences)  # so that a fault in it is told now
     with _listening(host, port, "port") as listener, _for_wyoming(wyoming) as home:
@@ -116,19 +151,21 @@ def serve(
         sys.setswitchinterval(0.0005)
         gc.freeze()
 
-        announce(_url(address, port, rules.key))
-        has_screen = sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}
-        if browser and has_screen:
-            url = _url(address, port, rules.ticket())
-            Thread(target=webbrowser.open, args=[url], daemon=True).start()
-        uvicorn.Server(config).run([listener])
+        running = Running(_origin(address, port), rules.key, setup)
+        with running.noted(person.folder, port):
+            log.info("ownword is ready at this address. Leave this running; Ctrl-C stops it.")
+            announce(running.address(rules.key))
+            if opens:
+                url = running.address(rules.ticket())
+                Thread(target=webbrowser.open, args=[url], daemon=True).start()
+            uvicorn.Server(config).run([listener])
 
 
 def _for_wyoming(address: str | None) -> AbstractContextManager[socket.socket | None]:
     if address is None:
         return nullcontext()
     require_extra("serve", "wyoming")
-    require_extra("voice", "av")
+    require_extra("listen", "av")
     host, _, port = address.rpartition(":")
     require(port.isdecimal(), Template("{wyoming} takes a port, or HOST:PORT"))
     return _listening(host.strip("[]") or "127.0.0.1", int(port), "wyoming")
@@ -145,7 +182,7 @@ def _listening(host: str, port: int, setting: str) -> socket.socket:
         is_taken = error.errno == errno.EADDRINUSE
         remedy = Template(
             "{}choose another {} or {host}",
-            "ownword may be running already; " * is_taken,
+            "ownword may be running already, for another profile; " * is_taken,
             option(setting),
         )
         cause = os.strerror(error.errno) if is_taken and error.errno else error.strerror
@@ -154,7 +191,6 @@ def _listening(host: str, port: int, setting: str) -> socket.socket:
     return listener
 
 
-def _url(address: str, port: int, token: str) -> str:
+def _origin(address: str, port: int) -> str:
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
-    url = f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
-    return f"{url}?token={token}"
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -51,11 +51,13 @@ def explain_failures(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def malformed(_: Request, error: RequestValidationError) -> JSONResponse:
         """FastAPI's own answer would repeat the input, however long and private."""
-        return failure(400, "; ".join(map(_in_words, error.errors()[:3])))
+        return failure(400, "; ".join(dict.fromkeys(map(_in_words, error.errors()[:3]))))
 
 
 def _in_words(fault: dict[str, Any]) -> str:
-    field = [*fault["loc"], None][1]
+    field, message = [*fault["loc"], None][1], fault["msg"].removeprefix("Value error, ")
+    if fault["type"] == "value_error" and field is None:  # it names its own
+        return str(message)
     if not isinstance(field, str):
         return "the body must be a JSON object, sent with Content-Type: application/json"
-    return "file: upload the recording itself" if field == "file" else f"{field}: {fault['msg']}"
+    return "file: upload the recording itself" if field == "file" else f"{field}: {message}"

@@ -13,6 +13,7 @@ from ownword.assistant.ears import ListeningAssistant
 from ownword.assistant.events import AssistantEvent
 from ownword.assistant.skills import Skills
 from ownword.assisting import load_assistant
+from ownword.audio.files import Audio
 from ownword.audio.mel import Sound
 from ownword.audio.resampling import Resampler
 from ownword.errors import OwnwordError
@@ -55,9 +56,9 @@ class Hearer:
         self._listed = lru_cache(2)(Voice.biasing)
         self._biasing = lru_cache(2)(self._make_biasing)
 
-    def transcribe(self, talker: Talker, audio: bytes | None, is_steered: bool) -> Transcript:
+    def transcribe(self, talker: Talker, audio: bytes | None) -> Transcript:
         """With no audio, it only gets ready."""
-        biasing = self._biasing(talker) if is_steered else None
+        biasing = self._biasing(talker)
         return self._voice_of(talker).transcript(np.zeros(0) if audio is None else audio, biasing)
 
     def start(self, talker: Talker, rate: int, after: str) -> str:
@@ -126,10 +127,10 @@ class Hearer:
             return [], skills
         return list(ears.feed(resampler(_sound_of(samples)), own_speech)), skills
 
-    def hear_command(self, talker: Talker, sound: Sound, phrases: tuple[str, ...]) -> Transcript:
+    def hear_among(self, talker: Talker, audio: Audio, phrases: tuple[str, ...]) -> Transcript:
         """Steered by those alone, and not by the person's own words."""
         voice = self._voice_of(talker)
-        return voice.transcript(sound, self._listed(voice, phrases))
+        return voice.transcript(audio, self._listed(voice, phrases) if phrases else None)
 
     def look_for(self, phrase: str, sound: Sound) -> Span | None:
         return SecondLook(phrase, self._voice(None, False).base).find(sound)

@@ -69,7 +69,7 @@ class Home:
         """`names` are of the things in the home."""
         classifier, talker = self._classifier, Talker(self._services.own_voice, start=True)
         phrases = tuple(few_enough([*names, *(classifier.phrases if classifier else [])]))
-        heard = self._services.listener.call(Hearer.hear_command, talker, sound, phrases)
+        heard = self._services.listener.call(Hearer.hear_among, talker, sound, phrases)
         return without_noise(heard.text, heard.doubtful)
 
     def synthesiser(self, name: str | None) -> Synthesiser:

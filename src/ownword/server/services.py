@@ -11,6 +11,7 @@ from ownword.language.large.base import LargeBase
 from ownword.profile.person import Person
 from ownword.profile.versions import Kind
 from ownword.server.catalogue import Entry, pick
+from ownword.server.conversing import ChatAssistant
 from ownword.server.errors import Refusal
 from ownword.server.hearing import Talker
 from ownword.server.listening import Listener
@@ -32,7 +33,7 @@ class Services:
         sentences: Path | None = None,
     ) -> None:
         """With `shares`, the API too may use and add to what is personal."""
-        self.person, self._models, self.shares = person, models, shares
+        self.person, self.shares = person, shares
         self.sentences = sentences  # the assistant's, as are the timers
         self.skills = Skills()
         person.sweep()
@@ -44,6 +45,8 @@ class Services:
         self.typist = Typist(person, words.model, LargeBase.published(large_from))
         self.listener = Listener(recogniser)
         self.speaker = Speaker(person, voice, writes_english=self.writes_english)
+        chat = ChatAssistant(sentences, person.name if shares else None, self.speaker.say)
+        self._models = [*models, Entry("assistant", "assistant", chat, is_personal=True)]
         self.trainer = BackgroundTrainer(
             person, self.typist, self.listener, self.speaker, self._bases
         )

@@ -82,7 +82,7 @@ def assist(
 @router.post("/transcribe")
 def transcribe(served: Served, audio: Upload = b"") -> Event:
     """With no audio, it loads the recogniser ahead of the first phrase."""
-    heard = served.listener.call(Hearer.transcribe, served.own_talker, audio or None, True)
+    heard = served.listener.call(Hearer.transcribe, served.own_talker, audio or None)
     return Event.of(heard, 0, 0)
 
 

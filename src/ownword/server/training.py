@@ -99,8 +99,6 @@ class BackgroundTrainer:
         return new if is_apt and len(new) <= MOST_CORRECTIONS else set()
 
     def fetch(self, what: Download) -> None:
-        if what == "recogniser":
-            require_extra("voice", "torch")
         self._start([what], [])
 
     def cancel(self) -> None:

@@ -9,7 +9,6 @@ import math
 import re
 import sys
 import unicodedata
-from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -38,10 +37,11 @@ _MOST_REMEMBERED, _LONGEST_REMEMBERED = 500_000, 64  # chunks, and bytes in one
 
 
 @dataclass(frozen=True)
-class Tokenizer(ABC):
+class Tokenizer:
     tokens: list[str]
 
     kind: ClassVar[TokenKind]
+    unit: ClassVar[str]  # a pattern for the smallest parts that a vocabulary lists
     unknown: ClassVar[int | None] = 1
     # These follow the end token. They stand in for unseen text and are never generated.
     stand_ins: ClassVar[list[str]] = [_UNKNOWN]
@@ -91,6 +91,17 @@ class Tokenizer(ABC):
     def as_json(self) -> dict[str, Any]:
         return {"kind": self.kind} | {part.name: getattr(self, part.name) for part in fields(self)}
 
+    def starts_in(self, text: str) -> list[int]:
+        """Where each of a text's tokens begins."""
+        return [start for start, _ in self.standalone.encode(text).offsets]
+
+    @cached_property
+    def standalone(self) -> tokenizers.Tokenizer:
+        """One that gives the same ids, in the form that other programs read."""
+        whole = self._for_whole_texts()
+        whole.normalizer = tokenizers.normalizers.NFC()
+        return whole
+
     def __getstate__(self) -> dict[str, Any]:
         """Without what it has looked up, which is someone's words."""
         return {part.name: getattr(self, part.name) for part in fields(self)}
@@ -99,10 +110,17 @@ class Tokenizer(ABC):
     def from_json(saved: dict[str, Any]) -> Tokenizer:
         return TOKENIZERS[saved["kind"]](**{key: saved[key] for key in saved.keys() - {"kind"}})
 
-    @staticmethod
-    @abstractmethod
-    def _units(text: str) -> Sequence[str]:
-        """The smallest parts that a vocabulary lists."""
+    @classmethod
+    def _units(cls, text: str) -> Sequence[str]:
+        return re.findall(cls.unit, text)
+
+    def _for_whole_texts(self) -> tokenizers.Tokenizer:
+        whole = tokenizers.Tokenizer(tokenizers.models.WordLevel(self._ids, _UNKNOWN))
+        unit = tokenizers.Regex(self.unit)
+        whole.pre_tokenizer = tokenizers.pre_tokenizers.Split(unit, "removed", invert=True)
+        if self.kind == "char":  # words are joined with spaces
+            whole.decoder = tokenizers.decoders.Fuse()
+        return whole
 
     def _look_up(self, chunk: str) -> list[int]:
         return [self._ids.get(unit, 1) for unit in self._units(chunk)]
@@ -122,9 +140,10 @@ class Tokenizer(ABC):
 
 class CharTokenizer(Tokenizer):
     kind: ClassVar[TokenKind] = "char"
+    unit = r"[\s\S]"
 
-    @staticmethod
-    def _units(text: str) -> Sequence[str]:
+    @classmethod
+    def _units(cls, text: str) -> Sequence[str]:
         return text
 
 
@@ -132,10 +151,7 @@ class WordTokenizer(Tokenizer):
     """Words are what white space separates. The spacing itself is not kept."""
 
     kind = "word"
-
-    @staticmethod
-    def _units(text: str) -> Sequence[str]:
-        return re.findall(r"\S+|\n", text)
+    unit = r"\S+|\n"
 
     def decode(self, ids: Iterable[int]) -> str:
         spaced = " ".join(map(self.tokens.__getitem__, ids))
@@ -207,6 +223,17 @@ class SubwordTokenizer(CharTokenizer):
         last_chunk = re.findall(r" *[^ \n]*\Z", text[-(_LONGEST_RUN + 1) :])[0]
         return range(len(text) - len(last_chunk), len(text))
 
+    def _for_whole_texts(self) -> tokenizers.Tokenizer:
+        whole, decoders = _byte_pair_encoder(self._ids, self.merges), tokenizers.decoders
+        whole.pre_tokenizer = tokenizers.pre_tokenizers.Sequence(
+            [
+                tokenizers.pre_tokenizers.Split(tokenizers.Regex(pattern), "isolated")
+                for pattern in (_CHUNKS, _RUNS)
+            ]
+        )
+        whole.decoder = decoders.Sequence([decoders.ByteFallback(), decoders.Fuse()])
+        return whole
+
     def _look_up(self, chunk: str) -> list[int]:
         return [END] if chunk == "\n" else self._encoder.encode(chunk).ids
 
@@ -244,6 +271,7 @@ _RUNS = (
     rf"| ?\p{{N}}{{1,2}}| ?[^\s\p{{L}}\p{{M}}\p{{N}}]{{1,{_LONGEST_RUN}}}"
     rf"|\s{{1,{_LONGEST_RUN}}}(?!\S)|\s"
 )
+_CHUNKS = r"\n| *[^ \n]+| +"  # what `_chunks` finds
 
 
 def _byte_pair_encoder(ids: dict[str, int], merges: list[list[str]]) -> tokenizers.Tokenizer:

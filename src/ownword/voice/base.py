@@ -5,11 +5,12 @@ from pathlib import Path
 from threading import Lock
 from weakref import WeakValueDictionary
 
-from ownword.errors import Template, require, require_extra
+from ownword.errors import Template, require
 from ownword.modelfile import ModelFile
 from ownword.pretrained.cache import Identity, Pretrained
 from ownword.pretrained.download import Release
 from ownword.text.files import PathLike
+from ownword.voice.convert import converted
 from ownword.voice.parakeet import Checkpoint
 from ownword.voice.recogniser import KIND, Recogniser
 
@@ -49,7 +50,6 @@ class BaseRecogniser(Pretrained[Checkpoint]):
             return _open.setdefault(self.identity.fingerprint, recogniser)
 
     def _require_convertible(self) -> None:
-        require_extra("voice", "torch")
         require(
             self.folder or self.identity == PUBLISHED,
             f"the voice was made for {self.identity.name}",
@@ -60,6 +60,4 @@ class BaseRecogniser(Pretrained[Checkpoint]):
         return Checkpoint.open(folder)
 
     def _converted(self, checkpoint: Checkpoint) -> ModelFile:
-        from ownword.voice.convert import converted
-
         return converted(checkpoint)

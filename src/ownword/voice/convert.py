@@ -1,20 +1,19 @@
 """Turning a checkpoint, once, into a file that is a quarter of the size and quick to open."""
 
-from collections.abc import Callable
 from dataclasses import asdict
-from typing import Any
+from pathlib import Path
 
 import numpy as np
-import torch
 
+from ownword.errors import require_extra
 from ownword.modelfile import Arrays, Graph, ModelFile
 from ownword.networks.config import TransducerShape
-from ownword.networks.transducer import Transducer
 from ownword.runtime.quantize import INT8_SUFFIX, SCALE_SUFFIX, quantize
-from ownword.runtime.stepper import OUTPUTS, Floats
-from ownword.training.export import export
+from ownword.runtime.stepper import Floats
 from ownword.voice.parakeet import Checkpoint
 from ownword.voice.recogniser import KIND, rounding_of
+
+GRAPHS = Path(__file__).with_name("graphs.ownword")  # made by recipes/speech/graphs.py
 
 
 def converted(checkpoint: Checkpoint) -> ModelFile:
@@ -48,34 +47,11 @@ def _balanced(matrix: Floats, weights: Arrays, norm: str) -> Floats:
 
 
 def _graphs(shape: TransducerShape) -> dict[str, Graph]:
-    with torch.device("meta"):
-        network = Transducer(shape)
-    network.to_empty(device="cpu").requires_grad_(False)  # graphs only name their weights
-    encoder, hidden = network.encoder, torch.zeros(2, shape.hidden)
-    sound = {
-        "x": torch.zeros(6, encoder.entry.in_features),
-        "heard": torch.ones(2, 3, dtype=torch.bool),
-        "down": torch.zeros(shape.blocks, shape.width, 5),
-        "up": torch.zeros(shape.blocks, 5, shape.width),
-    }
-    text = {"tokens": torch.tensor([0, 0]), "state": hidden.repeat(1, 2 * shape.layers)}
-    parts: dict[str, tuple[Callable[..., Any], dict[str, torch.Tensor], list[str]]] = {
-        "subsampling": (
-            encoder.subsampling.forward,
-            {"frames": torch.zeros(24, shape.bands)},
-            ["x"],
-        ),
-        "encoder": (lambda *inputs: encoder(*inputs)[0], sound, ["encoded"]),
-        # Named as `Stepper` expects, though its first output is the joint's input.
-        "predictor": (network.predictor.step, text, OUTPUTS),
-        "joint": (
-            network.joint.forward,
-            {"encoded": hidden, "predicted": hidden + 1},
-            ["token", "steps"],
-        ),
-    }
-    free_axes = {"heard": [0, 1], "down": [2], "up": [1]}
-    return {
-        name: export(network, part, inputs, outputs, rounding_of, free_axes)["int8"]
-        for name, (part, inputs, outputs) in parts.items()
-    }
+    """Those of the published base come ready, so that listening needs no PyTorch."""
+    ready = ModelFile.read(GRAPHS, "graphs")
+    if ready.description == asdict(shape):
+        return ready.graphs
+    require_extra("voice", "torch")
+    from ownword.voice.graphs import exported
+
+    return exported(shape)

@@ -8,7 +8,8 @@ from typing import Any, Unpack
 from ownword.api import load_language
 from ownword.cli.output import flush, note, show, show_json
 from ownword.cli.piped import in_batches, names_file, piped_lines
-from ownword.language.model import DecodingOptions, LanguageModel
+from ownword.language.generation import DecodingOptions
+from ownword.language.model import LanguageModel
 from ownword.profile.store import Profile
 from ownword.runtime.session import Precision
 from ownword.text.files import lines_of, parts_of
@@ -119,14 +120,29 @@ def score(
     model: Path | None,
     precision: Precision,
     as_json: bool,
+    prompt: str,
+    end: bool,
+    each_token: bool,
     encoding: str | None = None,
 ) -> None:
     """Print each line's log-probability in nats. Higher is likelier."""
     loaded = LanguageModel.load(model, precision)
     every = (line for part in parts_of(files, None, encoding) for line in lines_of(part))
     for lines in in_batches(every, _SCORED_AT_ONCE):
-        for line, logprob in zip(lines, loaded.score(lines), strict=True):
+        for line, logprob in zip(lines, loaded.score(lines, prompt=prompt, end=end), strict=True):
+            tokens = loaded.token_logprobs(line, prompt=prompt, end=end) if each_token else []
             if as_json:
-                show_json({"text": line, "logprob": logprob})
+                show_json(
+                    {"text": line, "logprob": logprob} | ({"tokens": tokens} if each_token else {})
+                )
             else:
-                show(f"{logprob:.4f}\t{line}")
+                parts = "".join(f"\n  {nats:.4f}\t{token!r}" for token, nats in tokens)
+                show(f"{logprob:.4f}\t{line}{parts}")
+
+
+def export(model: Path | None, output: Path, force: bool = False) -> None:
+    """Write a language model as model.onnx and tokenizer.json, for other programs."""
+    loaded = LanguageModel.load(model)
+    loaded.export(output, force=force)
+    remark = " They hold private text." * bool(loaded.personal)
+    note(f"Wrote model.onnx and tokenizer.json in {output}.{remark}")

@@ -22,7 +22,10 @@ _CHUNK = 1024  # words; a lexicon that has grown needs only its last chunk to be
 class LargeModel:
     """Threads can share one."""
 
-    def __init__(self, base: ModelFile, adapters: ModelFile) -> None:
+    def __init__(
+        self, base: ModelFile, adapters: ModelFile, folder: PathLike | None = None
+    ) -> None:
+        self._folder = folder
         self._tree = PrefixTree(adapters.graphs["int8"], base.weights | adapters.weights)
         self._tokenizer = Tokenizer.from_str(base.description["tokenizer"])
         self._tokenizer.encode_special_tokens = True  # "<|endoftext|>" in a text is only text
@@ -34,7 +37,11 @@ class LargeModel:
     @classmethod
     def load(cls, folder: PathLike | None = None) -> Self:
         """The base is fetched if it is not here yet, unless `folder` has a copy."""
-        return cls(LargeBase.published(folder).read(), ModelFile.read(ADAPTERS, "adapters"))
+        return cls(LargeBase.published(folder).read(), ModelFile.read(ADAPTERS, "adapters"), folder)
+
+    def __reduce__(self) -> tuple[object, tuple[PathLike | None]]:
+        """Another process opens its own from the cache."""
+        return type(self).load, (self._folder,)
 
     def next_tokens(self, texts: Sequence[str]) -> Floats:
         """(texts, vocabulary). Each is a conversation, whose last line is being written."""

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Literal, Self, get_args
 
@@ -70,6 +70,11 @@ class Lexicon:
             [], np.empty(0, np.float32), np.empty(0, np.float32), nothing, opens_in_capitals(text)
         )
         return empty._with_forms(forms, tokenizer, weight=1)
+
+    def with_text(self, text: str, tokenizer: Tokenizer) -> Self:
+        """Add the commonest words of more training text."""
+        forms = Counter(dict(count_forms(text, known=self.casing).most_common(_MOST_FORMS)))
+        return self.respelt(tokenizer)._with_forms(forms, tokenizer, weight=1)
 
     def with_writing(self, text: str, tokenizer: Tokenizer, strength: float) -> Self:
         """Add a person's words, and remember the order that they wrote them in."""
@@ -207,6 +212,10 @@ class Lexicon:
     @cached_property
     def spellings(self) -> dict[Place, Spellings]:
         return {place: Spellings(self.tokens[place], self.counts) for place in PLACES}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without its indexes, which are quicker to make than to send."""
+        return {part.name: getattr(self, part.name) for part in fields(self)}
 
     def saved(self) -> tuple[dict[str, Any], Arrays]:
         strengths = [history.strength for history in self.histories]

@@ -1,0 +1,1 @@
+"""Setting ownword up on a computer: its launcher, and the check of what it needs."""
