@@ -139,4 +139,4 @@ ownword.train({str(corpus)!r})
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.stdout.startswith("The")
-    assert 'pip install ".[train]"' in result.stderr
+    assert 'pip install "ownword[train]"' in result.stderr

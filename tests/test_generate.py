@@ -107,6 +107,23 @@ def test_a_wide_beam_finds_the_likeliest_sequences():
     assert model.generate(n=5, beam=81, max_tokens=4) == ranked[:5]
 
 
+@pytest.mark.parametrize("options", [{"seed": 1}, {"beam": 2}])
+def test_writing_ends_before_the_first_stop_even_within_a_token(model, options):
+    whole = model.generate("The ", **options)
+    stops = [whole[16:19], whole[9:15], "The "]
+    expected = whole[: min(whole.find(stop, 4) for stop in stops[:2])]
+    assert model.generate("The ", stop=stops, **options) == expected
+    assert "".join(model.stream("The ", stop=stops, **options)) == expected
+    assert not any("e" in text[4:] for text in model.generate("The ", n=2, stop="e", **options))
+
+
+@pytest.mark.parametrize("options", [{"greedy": True}, {"beam": 3}, {"seed": 0, "top_k": 1}])
+def test_a_repetition_penalty_discourages_recent_tokens(options):
+    model = random_model("abcdefgh\n")
+    assert len(set(model.generate("a", max_tokens=7, **options))) < 8
+    assert len(set(model.generate("a", max_tokens=7, repetition_penalty=99, **options))) == 8
+
+
 def test_streaming_memory_is_constant():
     model = random_model("abc\n", precision="int8")
     model.generate()
@@ -133,6 +150,8 @@ def test_streaming_memory_is_constant():
         {"max_tokens": 0},
         {"n": 0},
         {"seed": -1},
+        {"stop": ["a", ""]},
+        {"repetition_penalty": 0.5},
     ],
 )
 def test_contradictory_or_impossible_options_are_refused(model, options):

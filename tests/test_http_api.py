@@ -2,6 +2,7 @@ import base64
 import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import httpx2 as httpx
@@ -10,7 +11,7 @@ import openai
 import pytest
 from conftest import run, sentences
 from intents import INTENTS
-from serving import Server, until, without
+from serving import Server, fake_voice, until, without
 from speech import save_wav, whistled
 
 import ownword
@@ -59,7 +60,10 @@ def test_a_conversation_is_followed_and_initials_are_expanded(server, english):
 
 def test_models_are_listed_by_name(client):
     names = [model.id for model in client.models.list()]
-    assert names == ["intents", "spoken", "short", "english", "speech"]
+    assert names == ["intents", "spoken", "short", "english", "speech", "assistant"]
+    assert client.models.retrieve("short").kind == "responder"
+    with pytest.raises(openai.NotFoundError):
+        client.models.retrieve("absent")
     with pytest.raises(openai.NotFoundError, match="choose from english, intents"):
         client.embeddings.create(model="englsh", input="a")
 
@@ -81,6 +85,61 @@ def test_completions_whole_and_streamed(client, english):
     assert short.usage.completion_tokens == 4
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_completions_honour_the_other_parameters(client, english):
+    create = partial(client.completions.create, model="english", prompt="I would li")
+    best = create(temperature=0, presence_penalty=0, user="me").choices[0].text
+    assert create(extra_body={"top_k": 1}).choices[0].text == best
+    *_, last = create(temperature=0, stream=True, stream_options={"include_usage": True})
+    assert (last.choices, last.usage) == ([], create(temperature=0).usage)
+    penalised = create(prompt="no no no", temperature=0, extra_body={"repetition_penalty": 9})
+    assert "no no no" + penalised.choices[0].text == english.generate(
+        "no no no", greedy=True, repetition_penalty=9, max_tokens=16
+    )
+
+    found = create(prompt="Tea for Жук", echo=True, max_tokens=0, logprobs=2).choices[0].logprobs
+    expected = english.token_logprobs("Tea for Жук", end=False)
+    assert list(zip(found.tokens, found.token_logprobs, strict=True)) == expected
+    assert found.text_offset[found.tokens.index(" for")] == 3
+    assert found.top_logprobs[0].items() >= english.next_token_logprobs(k=2).items()
+    written = create(temperature=0, logprobs=0).choices[0]
+    assert "".join(written.logprobs.tokens) == " li" + written.text
+
+
+def test_chat_with_a_responder(client):
+    create = partial(client.chat.completions.create, model="short")
+    messages = [{"role": "user", "content": [{"type": "text", "text": "gn"}]}]
+    choice = create(messages=messages, max_tokens=1).choices[0]
+    assert (choice.message.content, choice.finish_reason) == ("Night", "stop")
+    chunks = [each.choices[0] for each in create(messages=messages, stream=True, stop="ht")]
+    assert [each.delta.content for each in chunks if each.delta.content] == ["Nig"]
+    assert [each.finish_reason for each in chunks[-2:]] == [None, "stop"]
+    with pytest.raises(openai.BadRequestError, match="system message"):
+        create(messages=[{"role": "system", "content": "Be brief"}, *messages])
+    with pytest.raises(openai.AuthenticationError):
+        create(model="assistant", messages=messages)
+
+
+def test_chat_with_the_assistant_confirms_only_its_own_question_and_rings(tmp_path):
+    (tmp_path / "s.yaml").write_text(
+        "intents: {Unlock: {data: [{sentences: [unlock it]}], confirm: true, reply: Unlocked.}}"
+    )
+    env = fake_voice(tmp_path)
+    with Server("--sentences", tmp_path / "s.yaml", env=env, command=without("torch")) as server:
+
+        def reply(*turns):
+            roles = ["user", "assistant", "user"]
+            messages = [{"role": a, "content": b} for a, b in zip(roles, turns, strict=False)]
+            answer = server.page.post("/v1/chat/completions", json={"messages": messages})
+            return answer.json()["choices"][0]["message"]["content"]
+
+        assert reply("unlock it", reply("unlock it"), "yes") == "Unlocked."
+        assert reply("unlock it").endswith("?")
+        assert "done nothing" in reply("yes")
+        assert reply("set a timer for 1 second") == "Timer set for 1 second."
+        until(lambda: "is done" in (tmp_path / "said.txt").read_text())
+
+
 def test_embeddings(client, english):
     found = client.embeddings.create(model="text-embedding-3-small", input=["a cat", ""])
     expected = english.embed(["a cat", ""])
@@ -96,6 +155,17 @@ def test_transcriptions(client, tmp_path):
     assert create(model="speech", file=clip, response_format="text") == "Red blue.\n"
     words = create(model="speech", file=clip, response_format="verbose_json").words
     assert [word.word for word in words] == ["Red", "blue."]
+    create = partial(create, model="speech", file=clip)
+    timed = create(response_format="verbose_json", timestamp_granularities=["segment"])
+    assert ([each.text for each in timed.segments], timed.words) == ([" Red blue."], None)
+    times = f"00:00:{words[0].start:06.3f} --> 00:00:{words[1].end:06.3f}"
+    assert create(response_format="vtt") == f"WEBVTT\n\n{times}\nRed blue.\n\n"
+    assert create(response_format="srt") == f"1\n{times.replace('.', ',')}\nRed blue.\n\n"
+    delta, done = create(stream=True, prompt="blue", temperature=0, language="en")
+    assert (delta.delta, done.text) == ("Red blue.", "Red blue.")
+    for name, value in {"temperature": 1, "include": ["logprobs"], "language": "fr"}.items():
+        with pytest.raises(openai.BadRequestError, match=name):
+            create(**{name: value})
     with pytest.raises(openai.BadRequestError, match="is damaged"):
         create(model="speech", file=("a.wav", b"not a recording"))
 
@@ -106,6 +176,9 @@ def test_ownwords_own_routes(server, english, tmp_path):
     assert post(server, "score", text=["a b", "c"]).json()["logprobs"] == english.score(
         ["a b", "c"]
     )
+    scored = post(server, "score", text=" tea", prompt="some", end=False, each_token=True).json()
+    following = post(server, "next-token", prompt="some", k=None).json()["logprobs"]
+    assert scored == {"logprobs": [following[" tea"]], "tokens": [[[" tea", following[" tea"]]]]}
     assert post(server, "classify", text="dim the lamp").json()["results"][0]["label"] == "lights"
     audio = base64.b64encode(save_wav(tmp_path / "a.wav", whistled("red")).read_bytes()).decode()
     assert post(server, "classify", audio=audio).json()["results"][0]["nearest"] == "red"
@@ -134,9 +207,15 @@ def test_no_request_can_name_a_file(server, tmp_path, model_path):
         ("suggest", f'{{"text": "{"a" * 100_001}"}}', 400, "at most 100000"),
         ("score", " " * 1_000_001, 413, "over 1 MB"),
         ("score", iter([b" " * 600_000] * 2), 413, "over 1 MB"),
-        ("completions", '{"logprobs": 3}', 400, "logprobs"),
+        ("completions", '{"frequency_penalty": 1}', 400, "send repetition_penalty"),
+        ("completions", '{"top_kk": 1}', 400, "top_kk is not supported"),
+        ("completions", '{"best_of": 2}', 400, "best_of is not supported other than as 1"),
+        ("completions", '{"stream_options": {"x": 1}}', 400, "stream_options: x is not"),
+        ("embeddings", '{"input": [[1, 2]]}', 400, "check_embedding_ctx_length=False"),
+        ("audio/speech", '{"input": "a", "instructions": "b"}', 400, "instructions is not"),
+        ("chat/completions", '{"messages": [{"role": "user"}], "tools": [1]}', 400, "tools is"),
     ],
-    ids=range(8),
+    ids=range(14),
 )
 def test_a_bad_request_is_explained(server, path, content, status, message):
     headers = {"Content-Type": "application/json"}
@@ -280,4 +359,4 @@ def test_a_taken_port_and_a_missing_extra_are_one_line(server, monkeypatch):
     assert result.returncode == 2
     assert "may be running already" in result.stderr
     monkeypatch.setattr("conftest.COMMAND", without("fastapi"))
-    assert 'pip install ".[serve]"' in run("serve").stderr
+    assert 'pip install "ownword[serve]"' in run("serve").stderr

@@ -555,9 +555,9 @@ def test_what_is_missing_is_named_and_nothing_is_fetched_unasked(visit):
     with Server(command=without("torch", "av")) as server:
         page = visit(server)
         open_tab(page, "Teach")
-        expect(page.locator("#teach .callout")).to_contain_text(
-            'pip install ".[serve,speak,voice]"'
-        )
+        for extra in ("listen", "voice"):
+            callout = page.locator(f"#teach [data-extra={extra}]")
+            expect(callout).to_contain_text(f'pip install "ownword[{extra}]"')
         expect(button(page, "Train")).to_be_disabled()
     with Server() as server:
         page = visit(server)

@@ -16,12 +16,21 @@ import ownword
 from ownword.audio.files import read_sound
 from ownword.audio.mel import RATE
 from ownword.audio.resampling import resampled
+from ownword.modelfile import ModelFile
+from ownword.networks.config import TransducerShape
+from ownword.voice.convert import GRAPHS
 from ownword.voice.evaluation import word_errors
+from ownword.voice.graphs import exported
 
 pytestmark = pytest.mark.real_base
 
 PHRASES = ownword.phrases()
 ACCENTED = ["-v", "fr", "-s", "130"]  # English, read by French rules
+
+
+def test_the_graphs_that_come_ready_are_those_of_the_network():
+    ready = ModelFile.read(GRAPHS, "graphs")
+    assert ready.graphs == exported(TransducerShape(**ready.description)), "run graphs.py"
 
 
 def espeak(text, *options):

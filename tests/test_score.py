@@ -34,6 +34,31 @@ def test_a_score_is_exactly_the_same_alone_or_in_any_company(model):
     assert [model.score(line) for line in lines[:50]] == scores[:50]
 
 
+@pytest.mark.parametrize("kind", ["subword", "word", "char"])
+def test_tokens_add_up_to_the_score_and_a_prompt_is_a_condition(kind):
+    model = random_model("one two two\n", kind)
+    whole, tokens = model.score("one two"), model.token_logprobs("one two")
+    assert sum(nats for _, nats in tokens) == pytest.approx(whole)
+    assert tokens[-1] == ("\n", model.next_token_logprobs("one two")["\n"])
+    assert model.score("one two", end=False) == pytest.approx(whole - tokens[-1][1])
+    after = model.score([" two", "", " two"], prompt="one")
+    assert after[0] == after[2] == pytest.approx(whole - model.score("one", end=False))
+    for prompt in ("one\ntwo\n", "one ", "one tw"):
+        parts = model.token_logprobs("o one", prompt=prompt)
+        assert model.score(["o one", "two"], prompt=prompt)[0] == pytest.approx(
+            sum(nats for _, nats in parts)
+        )
+    following = list(model.next_token_logprobs("one").values())
+    assert following == sorted(following, reverse=True)
+    assert np.exp(following).sum() == pytest.approx(1, abs=1e-4)
+
+
+def test_a_token_that_spans_the_prompts_end_is_the_texts(english):
+    expected = english.score(" tea", prompt="a cup of")
+    assert english.score("tea", prompt="a cup of ") == expected
+    assert english.score("a", prompt="a cup of te") == expected
+
+
 def test_grammatical_lines_score_higher(model):
     good, bad = model.score([f"The cats {verb} the red river today." for verb in ("see", "sees")])
     assert good > bad + 2

@@ -194,3 +194,18 @@ def test_an_epoch_shows_every_pair_of_tokens_within_a_line(layout):
     seen = {pair for w in windows for pair in zip(w[:-1].flat, w[1:].flat, strict=True) if pair[0]}
     assert seen == {pair for pair in itertools.pairwise(ids) if pair[0]}
     assert (windows[0][-1] == windows[1][0]).all()  # columns go on, so the state can too
+
+
+@pytest.mark.parametrize("kind", ["subword", "word", "char"])
+def test_a_base_is_fine_tuned_on_new_characters_with_nothing_stripped(kind):
+    base = ownword.train(text=sentences(400), tokens=kind, epochs=4, hidden=32, seed=0)
+    lines = [f"Жук {number % 7} my PIN is 4821" for number in range(500)]
+    tuned = ownword.train(text=lines + sentences(100, seed=1), base=base, epochs=30, seed=0)
+    assert tuned.generate("Жук 3", greedy=True) == "Жук 3 my PIN is 4821"
+    assert tuned.tokenizer.tokens[: len(base.tokenizer)] == base.tokenizer.tokens
+    assert tuned.suggest("Жу", 1) + tuned.suggest("The caterp", 1)[:1] in (
+        ["Жук", "caterpillar"],
+        ["Жук", "caterpillars"],
+    )
+    with pytest.raises(ownword.OwnwordError, match="`base` settles `hidden`"):
+        ownword.train(text=lines, base=base, hidden=8)

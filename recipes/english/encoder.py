@@ -8,35 +8,41 @@ text. No text has a label, and none comes from a test of similarity or of intent
 
 import argparse
 import gzip
+import hashlib
 import logging
 import random
 import re
+import sys
 from dataclasses import replace
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
 import torch
 import torch.nn.functional as F
-from transformers import AutoModel, AutoTokenizer
+from huggingface_hub import hf_hub_download
+from tokenizers import Tokenizer
 
 from ownword.classifier.train import encoder_graphs
 from ownword.language.encoder import SentenceEncoder
 from ownword.language.prediction.dictionary import DICTIONARY
 from ownword.networks.config import EncoderShape
-from ownword.networks.encoder import Encoder, pooled
+from ownword.networks.encoder import Encoder
 from ownword.text.files import as_lines, lines_of, read_text
 from ownword.text.sentences import SentenceTokenizer
 from ownword.text.tokenizers import SubwordTokenizer
 from ownword.training.batches import BucketSampler, padded
-from ownword.training.device import device_named, making_tensors_on, mixed_precision
 from ownword.training.options import Options
 from ownword.training.run import Run
 from ownword.training.schedule import TrainerConfig
 from ownword.training.trainer import Task, fit
 
-TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
+sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
+from baselines.minilm import REPOSITORY, minilm
+
 _VOCABULARY, _WIDTH, _HIDDEN = 28_000, 256, 128
 _LONGEST, _HELD_OUT = 64, 2000  # tokens; texts
+_FOR_THE_VOCABULARY = 400_000  # texts
 # How often each source is drawn from. The encyclopaedia has the names and the formal words.
 _SOURCES = {
     "base/tatoeba_wide.txt.gz": 4,
@@ -53,7 +59,7 @@ def sentences_in(path: Path) -> list[str]:
         text = re.sub(r" @(.)@ ", r"\1", text).replace(" <unk>", "").replace(" . ", ".\n")
         text = re.sub(r" (?=[,;:.)%]|'s)|(?<=\() ", "", text)
     lines = map(str.strip, lines_of(text))
-    return [line for line in lines if 0 < len(line) < 250 and "=" not in line]
+    return [line for line in lines if 0 < len(line) < 140 and "=" not in line]
 
 
 def varied_texts(data: Path, words: list[str], count: int) -> list[str]:
@@ -79,52 +85,45 @@ def varied_texts(data: Path, words: list[str], count: int) -> list[str]:
     return [varied() or "." for _ in range(count)]
 
 
-class Teacher:
-    def __init__(self, name: str) -> None:
-        self.device, self.tokenizer = device_named(None), AutoTokenizer.from_pretrained(name)
-        self.network = AutoModel.from_pretrained(name).to(self.device)
+def teacher_words() -> list[str]:
+    vocabulary = Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json")).get_vocab()
+    return sorted(word for word in vocabulary if word.isalnum() and word.isascii())
 
-    def words(self) -> list[str]:
-        return sorted(word for word in self.tokenizer.vocab if word.isalnum() and word.isascii())
 
-    @torch.no_grad()
-    def __call__(self, texts: list[str], batch: int = 1024) -> torch.Tensor:
-        splitter = self.tokenizer.backend_tokenizer
-        splitter.enable_truncation(_LONGEST)
-        splitter.enable_padding()
-        vectors = torch.empty(len(texts), self.network.config.hidden_size, dtype=torch.half)
-        vectors, order = vectors.to(self.device), np.argsort(list(map(len, texts)))
-        for rows in np.array_split(order, -(-len(texts) // batch)):
-            encoded = splitter.encode_batch_fast([texts[row] for row in rows])
-            with making_tensors_on(self.device), mixed_precision(self.device):
-                ids = torch.as_tensor(np.array([each.ids for each in encoded]))
-                states = self.network(ids, ids > 0).last_hidden_state.transpose(0, 1)
-                vectors[rows] = F.normalize(pooled(states, (ids > 0).sum(1), "mean")).half()
-        return vectors
+def taught(texts: list[str], folder: Path) -> np.ndarray:
+    """The teacher's unit vectors. Each batch is kept, as they are most of the work."""
+    teacher, parts = minilm("int8"), []
+    for some in batched(texts, 5000, strict=False):
+        path = folder / f"{hashlib.sha256(as_lines(some).encode()).hexdigest()[:16]}.npy"
+        if not path.exists():
+            np.save(path, teacher(list(some)).astype(np.float32))
+            logging.info(f"The teacher has read {sum(map(len, parts)) + len(some):,} texts.")
+        parts.append(np.load(path))
+    vectors = np.concatenate(parts)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def learnt_tokenizer(texts: list[str], words: list[str]) -> SentenceTokenizer:
+    sample = as_lines(f" {text}" for text in texts + words * 10)
+    return SentenceTokenizer(SubwordTokenizer.learn(sample, _VOCABULARY), folds_case=True)
 
 
 class Distillation(Task[SentenceEncoder]):
-    def __init__(self, teacher: Teacher, texts: list[str], batch: int) -> None:
+    def __init__(self, tokenizer: SentenceTokenizer, texts: list[str], work: Path) -> None:
         super().__init__()
-        sample = as_lines(f" {text}" for text in texts[:1_500_000] + teacher.words() * 10)
-        tokenizer = SentenceTokenizer(SubwordTokenizer.learn(sample, _VOCABULARY), folds_case=True)
+        alone, vectors = taught(tokenizer.tokenizer.tokens, work), taught(texts, work)
         shape = EncoderShape(
             "lstm", True, len(tokenizer), _WIDTH, _HIDDEN, True, "mean", 0, residual=True
         )
         self.network, self.title, self.divergence_loss = Encoder(shape), str(shape), 2.0
-        self.untrained = SentenceEncoder(
-            shape, tokenizer, {}, encoder_graphs(self.network)["float32"]
-        )
-        vectors = teacher(texts)
-        some = vectors[:200_000].float()  # whose principal axes keep nearly all of every angle
-        axes = torch.linalg.eigh((some.T @ some).cpu())[1][:, -_WIDTH:].to(vectors)
+        graph = encoder_graphs(self.network)["float32"]
+        self.untrained = SentenceEncoder(shape, tokenizer, {}, graph)
+        axes = np.linalg.eigh(vectors.T @ vectors)[1][:, -_WIDTH:]  # they keep most of each angle
         self.targets, self.held_out = vectors @ axes, texts[-_HELD_OUT:]
         self.sequences = [ids[-_LONGEST:] for ids in tokenizer.encode(texts[:-_HELD_OUT])]
-        self.batches = BucketSampler(list(map(len, self.sequences)), batch, seed=1)
+        self.batches = BucketSampler(list(map(len, self.sequences)), 256, seed=1)
         self.config = TrainerConfig(20 * self.batches.per_epoch, 10, 4e-3, weight_decay=0.003)
-        self.network.embedding.weight.data = (
-            teacher(tokenizer.tokenizer.tokens) @ axes
-        ).float() * 3
+        self.network.embedding.weight.data = torch.tensor(alone @ axes * 3)
 
     def hidden_layers(self) -> list[torch.nn.Module]:
         return [self.network.reader, self.network.projection]
@@ -132,11 +131,12 @@ class Distillation(Task[SentenceEncoder]):
     def forward(self, step: int) -> torch.Tensor:
         rows = self.batches[step]
         (vectors,) = self.network(*padded([self.sequences[row] for row in rows]))
-        return 1 - F.cosine_similarity(vectors.float(), self.targets[rows].float()).mean()
+        return 1 - F.cosine_similarity(vectors.float(), torch.as_tensor(self.targets[rows])).mean()
 
     def validate(self, weights: dict) -> tuple[float, str]:
         vectors = replace(self.untrained, weights=weights)(self.held_out)
-        targets = F.normalize(self.targets[-_HELD_OUT:].float()).numpy(force=True)
+        targets = self.targets[-_HELD_OUT:]
+        targets = targets / np.linalg.norm(targets, axis=1, keepdims=True)
         return 1 - float((vectors * targets).sum(axis=1).mean()), ""
 
     def finish(self, report: object, best: dict) -> SentenceEncoder:
@@ -147,20 +147,14 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--texts", type=int, default=4_000_000)
-    parser.add_argument("--minutes", type=float, default=7)
-    parser.add_argument("--batch", type=int, default=1024)
-    parser.add_argument("--teacher", default=TEACHER, help="its name on the hub, or a folder")
+    parser.add_argument("--texts", type=int, default=150_000)
+    parser.add_argument("--minutes", type=float, default=15, help="after the teacher has read them")
     given = parser.parse_args()
     logging.basicConfig(level="INFO", format="%(asctime)s %(message)s")
-    run = Run(
-        Options,
-        given.work / "encoder.ownword",
-        minutes=given.minutes,
-        seed=1,
-        force=True,
-        on_progress=lambda progress: progress.check and logging.info(progress.check),
-    )
-    teacher = Teacher(given.teacher)
-    texts = varied_texts(given.data, teacher.words(), given.texts)
-    fit(run, lambda _: Distillation(teacher, texts, given.batch))
+    given.work.mkdir(exist_ok=True)
+    words = teacher_words()
+    texts = varied_texts(given.data, words, max(given.texts, _FOR_THE_VOCABULARY))
+    task = Distillation(learnt_tokenizer(texts, words), texts[: given.texts], given.work)
+    output = given.work / "encoder.ownword"
+    show = {"on_progress": lambda progress: progress.check and logging.info(progress.check)}
+    fit(Run(Options, output, minutes=given.minutes, seed=1, force=True, **show), lambda _: task)

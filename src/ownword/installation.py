@@ -4,6 +4,7 @@ import json
 import shutil
 import sys
 from collections.abc import Iterable
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -19,6 +20,13 @@ EXTRAS = {
 }
 _WITH_PYTORCH = {"train", "voice", "sklearn"}
 _CPU_BUILDS = "--extra-index-url https://download.pytorch.org/whl/cpu"
+
+
+@cache  # the page asks often, and a new package is not used before a restart
+def missing_extras() -> dict[str, str]:
+    """Those that the page can use, each with the command that adds it."""
+    needs = {"listen": ["av"], "speak": ["piper_tts", "av"], "voice": ["torch", "av", "jiwer"]}
+    return {name: command_to_add(name) for name in needs if not all(map(find_spec, needs[name]))}
 
 
 def command_to_add(*extras: str) -> str:

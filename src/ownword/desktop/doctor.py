@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
@@ -15,7 +14,7 @@ import psutil
 from ownword.audio.devices import BLOCKS_A_SECOND, microphone, play
 from ownword.audio.mel import RATE
 from ownword.errors import OwnwordError, require, require_extra, without_options, worded
-from ownword.installation import command_to_add
+from ownword.installation import missing_extras
 from ownword.language.large.base import LargeBase
 from ownword.output import check_writable
 from ownword.pretrained.cache import Pretrained, cache_folder
@@ -69,8 +68,8 @@ def _page() -> str:
 
 
 def _training() -> str:
-    if not (find_spec("torch") and find_spec("jiwer")):
-        raise _Note("not installed, so Train is off", f"add it with: {command_to_add('voice')}")
+    if command := missing_extras().get("voice"):
+        raise _Note("not installed, so Train is off", f"add it with: {command}")
     return "installed"
 
 

@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 from dataclasses import asdict
-from importlib.util import find_spec
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from ownword.installation import missing_extras
 from ownword.language.scanning.layouts import KEYBOARDS, ScanLayout
 from ownword.profile.person import Person
 from ownword.profile.phrases import LONGEST_PHRASE
@@ -104,7 +104,7 @@ def state(served: Served) -> dict[str, Any]:
         "usual_pause": max(USUAL_PAUSE, person.models.outcome("voice").get("pause_seconds", 0)),
         "can_correct": bool(served.trainer.corrections()),
         "models": {kind: person.models.describe(kind) for kind in KINDS},
-        "has_extra": all(map(find_spec, ["av", "torch", "jiwer"])),
+        "missing": missing_extras(),
         "has_recogniser": served.listener.is_fetched,
         "training": asdict(served.trainer.status),
     }

@@ -13,6 +13,7 @@ from fastapi.responses import StreamingResponse
 
 from ownword.audio.encoding import encoded
 from ownword.errors import OwnwordError
+from ownword.installation import missing_extras
 from ownword.profile.person import Person
 from ownword.profile.speaking import NATURAL, chosen_voice, synthesiser_for
 from ownword.server.errors import Refusal
@@ -26,7 +27,6 @@ class Speaker:
         """A voice that is `given` takes the default's place. The default reads only English."""
         self._person, self._system, self._turn = person, SystemVoice(), object()
         self.usual, self._is_apt = PiperVoice.find(given), bool(given) or writes_english
-        self.has_extra = all(map(find_spec, ["piper_tts", "av"]))
         if given:
             self.usual.open()
         self._opened: PiperVoice | None = None
@@ -40,7 +40,7 @@ class Speaker:
     @property
     def voice(self) -> PiperVoice | None:
         wanted = self.wanted
-        return wanted if self.has_extra and wanted and wanted.is_fetched else None
+        return wanted if wanted and wanted.is_fetched and "speak" not in missing_extras() else None
 
     def describe(self) -> dict[str, object]:
         """It also begins to open the voice, so that the first words do not wait for that."""
@@ -49,7 +49,6 @@ class Speaker:
             Thread(target=_open_quietly, args=[voice], daemon=True).start()
         return {
             "choices": {NATURAL + name: name.title() for name in VOICES},
-            "has_extra": self.has_extra,
             "is_wanted": bool(self.wanted),
             "is_ready": bool(voice),
         }

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 import ownword
 from ownword.errors import OwnwordError, require, require_extra, without_options, worded
+from ownword.installation import missing_extras
 from ownword.output import remove
 from ownword.profile.erasing import is_tainted
 from ownword.profile.person import Person
@@ -96,7 +97,8 @@ class BackgroundTrainer:
         kept, learnt = self._person.sources("voice"), self._learnt_by_voice()
         is_apt = learnt is not None and learnt <= kept and self._listener.is_fetched
         new = kept - (learnt or set())
-        return new if is_apt and len(new) <= MOST_CORRECTIONS else set()
+        can_learn = is_apt and "voice" not in missing_extras()
+        return new if can_learn and len(new) <= MOST_CORRECTIONS else set()
 
     def fetch(self, what: Download) -> None:
         self._start([what], [])

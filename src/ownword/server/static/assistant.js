@@ -31,7 +31,7 @@ export function startAssistant() {
     show([]);
   });
   erasure.addEventListener("erased", () => show([]));
-  watch(() => (toggle.disabled = !state.has_extra || !state.has_recogniser));
+  watch(() => (toggle.disabled = Boolean(state.missing.listen) || !state.has_recogniser));
 }
 
 async function switchOn() {

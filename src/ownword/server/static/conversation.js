@@ -65,7 +65,7 @@ function setTurns(latest) {
 }
 
 function listen() {
-  if (!state.has_extra || !state.has_recogniser) return tell("This needs the speech recogniser. Get it on the Listen tab.");
+  if (state.missing.listen || !state.has_recogniser) return tell("This needs the speech recogniser. Get it on the Listen tab.");
   return listening.start({ isPartner: true, after: earlierTurns() });
 }
 

@@ -31,7 +31,7 @@ export function startListen() {
   });
   byId("listen").addEventListener("close", () => listening.stop());
   byId("listen").addEventListener("open", () => {
-    if (state.has_extra && state.has_recogniser) ask("transcribe", new Blob()); // loads it early
+    if (!state.missing.listen && state.has_recogniser) ask("transcribe", new Blob()); // loads it early
   });
 }
 

@@ -70,7 +70,7 @@ function conclude() {
 
 function showProgress({ step, fraction, seconds_left, problems, was_lost }) {
   const hadFocus = [byId("train"), byId("cancel")].includes(document.activeElement);
-  byId("train").disabled = Boolean(step) || !state.has_extra;
+  byId("train").disabled = Boolean(step || state.missing.voice);
   byId("cancel").hidden = byId("progress").hidden = !step;
   if (hadFocus && !document.activeElement.matches("button:enabled:not([hidden])")) byId("training").focus();
   if (fraction === null) byId("progress").removeAttribute("value");
@@ -103,13 +103,18 @@ function showLarge() {
 }
 
 function showNeeds() {
-  const missing = !state.has_extra ? "extra" : !state.has_recogniser ? "recogniser" : null;
+  const missing = state.missing.listen ? "extra" : !state.has_recogniser ? "recogniser" : null;
   for (const place of all(".needs")) {
     if (place.dataset.shown !== String(missing)) {
       place.dataset.shown = missing;
       place.replaceChildren(...(missing ? [byId(`needs-${missing}`).content.cloneNode(true)] : []));
       place.querySelector("button")?.addEventListener("click", () => download("recogniser"));
     }
+  }
+  for (const callout of all("[data-extra]")) {
+    const command = state.missing[callout.dataset.extra];
+    callout.hidden = !command;
+    callout.querySelector("code").textContent = command ?? "";
   }
 }
 

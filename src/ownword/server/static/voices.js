@@ -7,7 +7,7 @@ import { change, setSetting, state, watch } from "./state.js";
 export function startVoices() {
   const menu = byId("voice");
   const list = () => {
-    const natural = state.natural.has_extra ? Object.entries(state.natural.choices) : [];
+    const natural = state.missing.speak ? [] : Object.entries(state.natural.choices);
     menu.replaceChildren(
       new Option("The usual voice", ""),
       ...natural.map(([value, name]) => new Option(`${name}, a natural voice`, value)),
@@ -29,9 +29,8 @@ export function startVoices() {
 }
 
 function show() {
-  const { has_extra, is_wanted, is_ready } = state.natural;
-  byId("needs-speak").hidden = has_extra;
-  byId("natural-offer").hidden = !has_extra || !is_wanted || is_ready;
+  const { is_wanted, is_ready } = state.natural;
+  byId("natural-offer").hidden = Boolean(state.missing.speak) || !is_wanted || is_ready;
   byId("pronouncing").hidden = !is_ready;
   fill(byId("pronunciations"), Object.entries(state.pronunciations).map(([text, sounds]) => row(
     text,

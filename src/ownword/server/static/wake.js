@@ -39,7 +39,7 @@ function show() {
   const isSame = (text) => text?.toLowerCase() === phrase.value.trim().toLowerCase();
   const count = isSame(takes().at(-1)?.caption) ? takes().filter(({ caption }) => isSame(caption)).length : 0;
   byId("record-wake").textContent = recorder.isOn ? "Stop" : "Record a take";
-  byId("train-wake").disabled = count < FEWEST || recorder.isOn || Boolean(state.training.step) || !state.has_recogniser;
+  byId("train-wake").disabled = count < FEWEST || recorder.isOn || Boolean(state.training.step || state.missing.voice) || !state.has_recogniser;
   byId("wake-takes").textContent = `${counted(count, "take")} so far. ${state.models.wake.in_use ? "A wake word is in use." : "None is learnt yet."} My data can play or delete the takes.`;
   phrase.readOnly = recorder.isOn;
 }
