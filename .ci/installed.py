@@ -22,7 +22,7 @@ with tempfile.TemporaryDirectory() as folder:
     assert Path(folder, "site/ownword/py.typed").exists()
     assert Path(folder, "site/ownword/server/static/index.html").exists()
     assert Path(folder, "site/ownword/language/large/adapters.ownword").exists()
-    for name in ("ordinary.ogg", "ordinary.tsv", "phrases.txt", "start.ownword"):
+    for name in ("ordinary.ogg", "ordinary.tsv", "phrases.txt", "start.ownword", "graphs.ownword"):
         assert Path(folder, "site/ownword/voice", name).exists()
     assert "It is" in python("-m", "ownword", "assistant", "--text=the time", "--silent")
     assert Path(folder).name in python("-c", "import ownword; print(ownword.__file__)")
@@ -30,4 +30,5 @@ with tempfile.TemporaryDirectory() as folder:
     assert python("-m", "ownword", "generate", "The", "-m", "model").startswith("The")
     assert "very" in python("-m", "ownword", "suggest", "thank you v").split()
     assert "water" in python("-m", "ownword", "suggest", "some wster").split()  # reads word lists
+    assert "vector" in python("-m", "ownword", "embed", CHECKOUT / "examples/names.txt", "--json")
     print("The wheel trains, generates and suggests.")

@@ -35,16 +35,21 @@ def generate(args):
             for dtype in loops.DTYPES
             for threads in THREADS
         ]
-        onnx = [
-            partial(loops.generate_with_onnx, loops.onnx_session(plain, n), count) for n in THREADS
-        ]
-        ours = partial(_consume, model, count)
-        rates = [count / s for s in _medians([ours, _fastest(eager), _fastest(onnx)], rounds=9)]
+        onnx, int8 = (
+            [
+                partial(loops.generate_with_onnx, loops.onnx_session(plain, n, folder), count)
+                for n in THREADS
+            ]
+            for folder in (None, args.folder)
+        )
+        works = [partial(_consume, model, count), *map(_fastest, (eager, onnx, int8))]
+        rates = [count / seconds for seconds in _medians(works, rounds=9)]
         yield {
             "vocabulary, LSTM": _name(model),
             "ownword tokens/s": f"{rates[0]:,.0f}",
             "PyTorch": f"{rates[1]:,.0f} ({rates[0] / rates[1]:.1f}x)",
             "ONNX Runtime float32": f"{rates[2]:,.0f} ({rates[0] / rates[2]:.1f}x)",
+            "its int8": f"{rates[3]:,.0f} ({rates[0] / rates[3]:.1f}x)",
         }
 
 

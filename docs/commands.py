@@ -18,6 +18,8 @@ line, with other scripts escaped. A mistake gives one line and exit status 2, an
 """
 _PAGES = {
     "page.md": "serve",
+    "installing.md": "install doctor",
+    "exporting.md": "export",
     "suggesting.md": "suggest expand",
     "personal.md": "personalize learn forget",
     "transcribing.md": "transcribe",

@@ -124,6 +124,14 @@ def test_a_repetition_penalty_discourages_recent_tokens(options):
     assert len(set(model.generate("a", max_tokens=7, repetition_penalty=99, **options))) == 8
 
 
+@pytest.mark.parametrize("options", [{"seed": 1}, {"seed": 2, "temperature": 3}, {"greedy": True}])
+def test_the_loop_in_the_graph_writes_what_single_steps_do(options):
+    model = random_model("abcdefghijklmnopqrstuvwxyz \n", precision="int8")
+    (stepwise,) = model.generate("ab", n=1, max_tokens=1500, **options)
+    assert model.generate("ab", max_tokens=1500, **options) == stepwise
+    assert vars(model)["_loop"]
+
+
 def test_streaming_memory_is_constant():
     model = random_model("abc\n", precision="int8")
     model.generate()

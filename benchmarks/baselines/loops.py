@@ -1,4 +1,4 @@
-"""Running an ownword model's weights in the usual ways: eager PyTorch and float32 ONNX Runtime."""
+"""Running an ownword model's weights in the usual ways: eager PyTorch and ONNX Runtime."""
 
 import io
 import warnings
@@ -62,7 +62,8 @@ def generate_with_cells(plain, count):
         token = _draw(plain.head(x)[0].float().numpy(), random)
 
 
-def onnx_session(plain, threads):
+def onnx_session(plain, threads, folder=None):
+    """With a folder to work in, it is quantised, which gives ONNX Runtime's own int8 LSTM."""
     graph = io.BytesIO()
     example = (torch.zeros(1, 1, dtype=torch.long), plain.zeros(), plain.zeros())
     with warnings.catch_warnings():
@@ -70,7 +71,13 @@ def onnx_session(plain, threads):
         torch.onnx.export(plain, example, graph, input_names=["token", "h", "c"], dynamo=False)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
-    return onnxruntime.InferenceSession(graph.getvalue(), options)
+    if not folder:
+        return onnxruntime.InferenceSession(graph.getvalue(), options)
+    from onnxruntime.quantization import quantize_dynamic
+
+    (folder / "float.onnx").write_bytes(graph.getvalue())
+    quantize_dynamic(folder / "float.onnx", folder / "int8.onnx", ["LSTM", "MatMul"])
+    return onnxruntime.InferenceSession(folder / "int8.onnx", options)
 
 
 def generate_with_onnx(session, count):

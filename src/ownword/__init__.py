@@ -35,7 +35,7 @@ from ownword.voice.model import Transcript, Voice, load_voice
 from ownword.voice.streaming import Event
 from ownword.wake.model import WakeErrors, WakeWord
 
-__version__ = "0.8.0"
+__version__ = "0.9.0"
 __all__ = [
     "Accuracy",
     "AssistantEvent",

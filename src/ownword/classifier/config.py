@@ -39,6 +39,7 @@ TEXT_DEFAULTS = InputDefaults(
     step_dropout=0.17,
     noise=0.13,
 )
+ENCODER_DEFAULTS = replace(TEXT_DEFAULTS)
 SLOT_DEFAULTS = replace(TEXT_DEFAULTS, hidden=160, rate=1e-2, largest_batch=64)
 TEMPLATE_DEFAULTS = replace(
     SLOT_DEFAULTS, epochs=4, largest_batch=40, negatives=0.4, step_dropout=0.08

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ownword.classifier.augment import augmented
 from ownword.classifier.config import (
+    ENCODER_DEFAULTS,
     SLOT_DEFAULTS,
     SOUND_DEFAULTS,
     TEMPLATE_DEFAULTS,
@@ -37,6 +38,7 @@ from ownword.classifier.slots.grammar import Grammar
 from ownword.classifier.slots.negation import Negations
 from ownword.classifier.slots.tagging import TagSet
 from ownword.errors import Advice, Template, require
+from ownword.language.encoder import SentenceEncoder, english_encoder
 from ownword.modelfile import Arrays
 from ownword.networks.config import Architecture
 from ownword.runtime.sequences import Sequences
@@ -69,6 +71,7 @@ class PretrainedModel(Protocol):
 class ClassifierDataset(ABC):
     defaults: InputDefaults
     base: PretrainedModel | None = None
+    encoder: SentenceEncoder | None = None  # to start from, while the base writes the negatives
     features: Features
     sequences: Sequences  # as the model will be given them
     threshold: float  # the least fit to accept
@@ -107,10 +110,14 @@ class TextDataset(ClassifierDataset):
         base: PretrainedModel | None,
         tokens: TokenKind,
         seed: int,
+        encoder: SentenceEncoder | None = None,
     ) -> None:
         super().__init__(examples)
         self.base, texts = base, [example.input for example in examples]
-        if base:
+        if encoder:
+            self.encoder, self.defaults = encoder, ENCODER_DEFAULTS
+            features = self.reads(**vars(encoder.tokenizer))
+        elif base:
             features = self.reads(base.tokenizer, folds_case=base.tokenizer.kind != "char")
         else:  # characters are for the likes of molecules, in which case matters
             features = self.reads.learn(texts, tokens, folds_case=tokens != "char")
@@ -264,12 +271,15 @@ def dataset_of(
             "leave them out",
         )
         return SoundDataset(examples) if kind == "sound" else VectorDataset(examples)
-    if not (base or options.from_scratch or is_reshaped):
+    if is_default := not (base or options.from_scratch or is_reshaped):
         base = _if_suited(english(), [example.input for example in examples])
     tokens = options.tokens or "subword"
     if grammar or any(example.slots for example in examples):
         return CommandDataset(examples, base, tokens, options.seed, grammar)
-    return TextDataset(examples, base, tokens, options.seed)
+    takes_encoder = is_default and base and options.bidirectional is not False
+    return TextDataset(
+        examples, base, tokens, options.seed, english_encoder() if takes_encoder else None
+    )
 
 
 def _if_suited(english: PretrainedModel, texts: Sequence[str]) -> PretrainedModel | None:
@@ -277,7 +287,7 @@ def _if_suited(english: PretrainedModel, texts: Sequence[str]) -> PretrainedMode
     if len(sample) < _ENGLISH_LETTERS_A_TOKEN * len(english.tokenizer.encode(sample)):
         log.info("Starting from nothing, as the texts are not like English.")
         return None
-    log.info(Advice("Starting from the English model", Template("{from_scratch=True} would not.")))
+    log.info(Advice("Starting from a model of English", Template("{from_scratch=True} would not.")))
     return english
 
 

@@ -61,7 +61,10 @@ class ClassificationTask(Task[Classifier]):
         super().__init__()
         self.data, self.options, self.title = data, options, str(shape)
         self.network, self.drop = ClassifierNetwork(shape, options.dropout), LockedDropout(0.1)
-        if data.base:
+        if data.encoder:
+            weights = {name: torch.tensor(each) for name, each in data.encoder.weights.items()}
+            self.network.load_state_dict(weights, strict=False)
+        elif data.base:
             _transfer(data.base, self.network, with_layer=not data.tags)
         graphs = encoder_graphs(self.network)
         self.untrained = Classifier(
@@ -201,6 +204,8 @@ def _shape(data: ClassifierDataset, options: ClassifierOptions) -> EncoderShape:
 
     Slots need both ways, and a layer of their own that is small enough for many epochs.
     """
+    if data.encoder:
+        return replace(data.encoder.shape, pooling=options.pooling, labels=len(data.labels))
     base = data.base
     takes_layer = base and not data.tags
     sizes = base.architecture if base and takes_layer else data.defaults

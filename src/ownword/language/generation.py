@@ -1,11 +1,11 @@
 """Generating text: from a prompt and decoding options to what is written."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal, TypedDict
 
 from ownword.errors import Template, require
 from ownword.language.prompt import Prompt
-from ownword.runtime.decoding import Decoder
+from ownword.runtime.decoding import Decoder, SamplingLoop
 from ownword.runtime.sampling import Decoding, RepetitionPenalty, Sampler
 from ownword.runtime.stepper import Stepper
 from ownword.text.corpus import Layout
@@ -15,6 +15,7 @@ from ownword.text.tokenizers import END, Tokenizer
 
 _NARROW_BEAM = Template("{beam} must be at least the number of samples")
 _SAMPLES_AT_ONCE = 256
+_WORTH_A_LOOP = 256  # tokens; fewer do not pay for opening its session
 
 
 class DecodingOptions(TypedDict, total=False):
@@ -64,6 +65,7 @@ class Generation:
         layout: Layout,
         prompt: str,
         options: DecodingOptions,
+        loop: Callable[[], SamplingLoop | None],
     ) -> None:
         self._decoding = decoding = Decoding.checked(options)
         self._tokenizer, self.prompt = tokenizer, clean(prompt)
@@ -77,11 +79,15 @@ class Generation:
             if not start.is_open:  # or the prompt's own last word would be taken for a repeat
                 penalty(start.opening.log_probs[None], [[]])
         self._decoder = Decoder(step, tokenizer.banned, END if layout == "lines" else None, penalty)
+        is_plain = layout == "stream" and not (penalty or self._choose.truncates)
+        self._loop = loop if is_plain and self._length >= _WORTH_A_LOOP else None
 
     def one(self) -> Continuation:
         """A sample is drawn only as it is read, in constant memory."""
         if self._decoding.beam:  # nothing is certain until the search ends
             return self.several(1)[0]
+        if loop := self._loop and self._loop():
+            return self._continuation(loop.sample(self._start.opening, self._choose, self._length))
         steps = self._decoder.sample(self._start.opening, self._choose, 1, self._length)
         return self._continuation(token for _, (token,) in steps)
 

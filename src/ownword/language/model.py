@@ -26,6 +26,7 @@ from ownword.language.scanning.simulator import ScanCost, simulate
 from ownword.model import Model
 from ownword.modelfile import FORMAT_VERSION, Arrays, Graph, ModelFile, nested, under
 from ownword.networks.config import Architecture
+from ownword.runtime.decoding import SamplingLoop
 from ownword.runtime.session import Precision
 from ownword.runtime.stepper import Floats, Stepper
 from ownword.text.corpus import Layout, arrange
@@ -136,7 +137,9 @@ class LanguageModel(Model):
         return chain(filter(None, [generation.prompt]), generation.one())
 
     def generation(self, prompt: str, **options: Unpack[DecodingOptions]) -> Generation:
-        return Generation(self._writing_step, self.tokenizer, self.layout, prompt, options)
+        return Generation(
+            self._writing_step, self.tokenizer, self.layout, prompt, options, lambda: self._loop
+        )
 
     @overload
     def score(self, text: str, *, prompt: str = "", end: bool = True) -> float: ...  # type: ignore[overload-overlap]
@@ -321,6 +324,13 @@ class LanguageModel(Model):
         is_large = self.architecture.active_weights > _WORTH_SPREADING
         graph = self.graphs[self.precision]
         return Stepper(graph, self.weights, parallel=True) if is_large else self._step
+
+    @cached_property
+    def _loop(self) -> SamplingLoop | None:
+        graph = self.graphs.get(f"sampling/{self.precision}")
+        if not graph or self._writing_step is not self._step:  # it would have only one core
+            return None
+        return SamplingLoop(graph, self.weights, self.tokenizer.banned)
 
 
 def _lines_to_score(text: str) -> list[str]:

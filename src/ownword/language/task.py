@@ -16,6 +16,7 @@ from ownword.networks.language import LanguageNetwork
 from ownword.networks.softmax import SampledSoftmax
 from ownword.runtime.quantize import ANY, BOUNDED
 from ownword.runtime.stepper import OUTPUTS
+from ownword.runtime.unrolling import sampling_loop
 from ownword.text.tokenizers import END
 from ownword.training.distributed import SINGLE_PROCESS, Group
 from ownword.training.export import export
@@ -26,6 +27,7 @@ from ownword.training.trainer import Task, divergence_threshold
 # A saved model starts from the zero state and a newline, so training must show it that start.
 # Between separate lines nothing is lost by it; a stream gives up its context only now and then.
 _RESTART_CHANCE = {"lines": 1.0, "stream": 0.1}
+_LOOPED_VOCABULARY = 1024  # with more tokens, a step takes far longer than a call
 
 
 class LanguageTask(Task[LanguageModel]):
@@ -99,4 +101,7 @@ def step_graphs(network: LanguageNetwork) -> dict[str, Graph]:
         OUTPUTS,
         lambda name: BOUNDED if name in recurrent[1:] else ANY,
     )
-    return graphs | {"states/int8": states_graph(graphs, "int8")}
+    graphs["states/int8"] = states_graph(graphs, "int8")
+    if network.architecture.vocabulary <= _LOOPED_VOCABULARY:
+        graphs["sampling/int8"] = sampling_loop(graphs["int8"])
+    return graphs

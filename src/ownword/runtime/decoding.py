@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ownword.modelfile import Arrays, Graph
 from ownword.runtime.sampling import PENALISED, RepetitionPenalty, Sampler
+from ownword.runtime.session import open_session
 from ownword.runtime.stepper import Floats, Indices
 
 
@@ -81,3 +83,23 @@ class Decoder:
         log_probs, state = self.step(tokens, state)
         log_probs[:, self.banned] = -np.inf
         return log_probs, state
+
+
+class SamplingLoop:
+    """Samples one endless sequence inside the graph, as a small step costs less than a call."""
+
+    def __init__(self, graph: Graph, weights: Arrays, banned: slice) -> None:
+        self._session, self._banned = open_session(graph, weights, parallel=False), banned
+
+    def sample(self, opening: Opening, choose: Sampler, length: int) -> Iterator[int]:
+        """The tokens that `Decoder.sample` would give."""
+        tokens = choose(opening.log_probs[None])
+        state = opening.states[opening.origin[tokens]]
+        yield tokens.item()
+        while length > 1:
+            noise = choose.noise_ahead()[: length - 1, None]
+            noise[:, :, self._banned] = np.inf
+            inputs = {"first": tokens, "start": state, "noise": noise}
+            written, state = self._session.run(None, inputs)
+            tokens, length = written[-1], length - len(written)
+            yield from written[:, 0].tolist()

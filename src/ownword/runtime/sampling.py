@@ -20,6 +20,7 @@ _LIMITS = {
     "seed": (0, math.inf, "0 or more"),
     "repetition_penalty": (1, 100, "from 1 to 100"),
 }
+_NOISE_AT_ONCE = 1 << 14
 PENALISED = 64  # of the latest tokens
 _EXCLUSIVE = Template(
     "{greedy}, {beam} and sampling ({temperature}, {top_k}, {top_p}) exclude each other"
@@ -80,24 +81,29 @@ class Sampler:
     """
 
     def __init__(self, decoding: Decoding, vocabulary: int) -> None:
-        self.temperature = 1.0 if decoding.temperature is None else decoding.temperature
-        self.is_greedy = decoding.greedy or self.temperature < 1e-6
+        temperature = 1.0 if decoding.temperature is None else decoding.temperature
+        self.temperature = np.float32(min(temperature, 1e6))
         self.top_k = min(decoding.top_k or vocabulary, vocabulary)
         self.top_p = decoding.top_p or 1.0
+        self.is_greedy = temperature < 1e-6 or decoding.greedy
+        self.truncates = not self.is_greedy and (self.top_k < vocabulary or self.top_p < 1)
         self.vocabulary = vocabulary
         self._noise: Floats = np.empty((0, vocabulary), np.float32)
         self._random = np.random.default_rng(decoding.seed)
 
     def __call__(self, log_probs: Floats) -> Indices:
         """(batch, vocabulary), not necessarily normalised -> one token a row."""
+        if self.truncates:
+            log_probs = np.where(log_probs < self._cutoff(log_probs), -np.inf, log_probs)
         if not self.is_greedy:
-            if self.temperature != 1:
-                log_probs = log_probs / np.float32(min(self.temperature, 1e6))
-            if self.top_k < self.vocabulary or self.top_p < 1:
-                log_probs = np.where(log_probs < self._cutoff(log_probs), -np.inf, log_probs)
             log_probs = log_probs - self._negative_gumbel(len(log_probs))
         tokens: Indices = log_probs.argmax(axis=1)
         return tokens
+
+    def noise_ahead(self) -> Floats:
+        """What would be taken from the next so many single rows: (steps, vocabulary)."""
+        rows = len(self._noise) or max(_NOISE_AT_ONCE // self.vocabulary, 1)
+        return self._negative_gumbel(rows) * np.float32(not self.is_greedy)
 
     def _cutoff(self, log_probs: Floats) -> Floats:
         """Each row's lowest log-probability that survives top-k and then top-p: (batch, 1)."""
@@ -105,14 +111,14 @@ class Sampler:
         if self.top_p == 1:
             return top[:, :1]
         top = np.sort(top, axis=1)[:, ::-1]
-        mass = np.exp(top - top[:, :1]).cumsum(axis=1)
+        mass = np.exp((top - top[:, :1]) / self.temperature).cumsum(axis=1)
         last = (mass >= self.top_p * mass[:, -1:]).argmax(axis=1, keepdims=True)
         return np.take_along_axis(top, last, axis=1)
 
     def _negative_gumbel(self, rows: int) -> Floats:
         if len(self._noise) < rows:
-            shape = (max(rows, (1 << 14) // self.vocabulary), self.vocabulary)
+            shape = (max(rows, _NOISE_AT_ONCE // self.vocabulary), self.vocabulary)
             uniform = self._random.random(shape, np.float32) + np.float32(1e-30)  # never 0 or 1
-            self._noise = np.log(-np.log(uniform))
+            self._noise = np.log(-np.log(uniform)) * self.temperature
         noise, self._noise = self._noise[:rows], self._noise[rows:]
         return noise

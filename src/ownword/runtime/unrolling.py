@@ -1,7 +1,4 @@
-"""Turning a graph of one time step into one that reads whole sequences and predicts nothing.
-
-The output layer is most of a step's work, and ONNX Runtime runs every node that it is given.
-"""
+"""Turning a graph of one time step into one that takes many steps in a call."""
 
 import onnx
 from onnx import NodeProto, TensorProto, helper
@@ -12,7 +9,8 @@ from ownword.modelfile import Graph
 def unrolled(step: Graph) -> Graph:
     """Takes some `tokens`, their `places` (time, batch) and a `start`; gives each step's state.
 
-    What does not depend on the state is worked out before the loop, once for each of `tokens`.
+    It predicts nothing, as the output layer is most of a step's work. What does not depend on the
+    state is worked out before the loop, once for each of `tokens`.
     """
     model = onnx.load_from_string(step.onnx)
     graph = model.graph
@@ -38,6 +36,36 @@ def unrolled(step: Graph) -> Graph:
     weights = [weight for weight in graph.initializer if weight.name in used]
     graph.CopyFrom(helper.make_graph([*outside, scan], "text", inputs, [_value("states")], weights))
     return Graph(model.SerializeToString(), [name for name in step.weights if name in used])
+
+
+def sampling_loop(step: Graph) -> Graph:
+    """Takes a `first` token, a `start` and `noise` (time, 1, vocabulary); gives a token a step.
+
+    Each is the one whose log-probability less the noise is largest, and is read next.
+    """
+    model = onnx.load_from_string(step.onnx)
+    graph, (token, state) = model.graph, model.graph.input
+    choosing = [
+        helper.make_node("Sub", ["log_probs", "now"], ["noisy"]),
+        helper.make_node("ArgMax", ["noisy"], ["next"], axis=1, keepdims=0),
+        helper.make_node("Identity", ["next"], ["noted"]),
+    ]
+    like = {"next": token, "next_state": state, "noted": token}
+    outputs = [helper.make_value_info(name, each.type) for name, each in like.items()]
+    body = helper.make_graph(
+        [*graph.node, *choosing], "step", [token, state, _value("now")], outputs
+    )
+    scan = helper.make_node(
+        "Scan",
+        ["first", "start", "noise"],
+        ["last", "end", "written"],
+        body=body,
+        num_scan_inputs=1,
+    )
+    inputs = [_value("first", TensorProto.INT64), _value("start"), _value("noise")]
+    outputs = [_value("written", TensorProto.INT64), _value("end")]
+    graph.CopyFrom(helper.make_graph([scan], "sampling", inputs, outputs, list(graph.initializer)))
+    return Graph(model.SerializeToString(), step.weights)
 
 
 def _needed_for(output: str, nodes: list[NodeProto]) -> list[NodeProto]:
