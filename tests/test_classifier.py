@@ -25,7 +25,7 @@ ELSE = ["what is the capital of France", "I wonder if it will rain", "xq zzv", "
 def path(tmp_path_factory):
     table = save_table(tmp_path_factory.mktemp("intents") / "t.csv", ["text", "label"], INTENTS)
     result = run("train-classifier", table, cwd=table.parent)
-    assert "Starting from the English model" in result.stderr
+    assert "Starting from a model of English" in result.stderr
     return table.with_suffix(".ownword")
 
 

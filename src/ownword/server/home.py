@@ -12,6 +12,7 @@ from ownword.classifier.hearing import without_noise
 from ownword.classifier.model import Classifier
 from ownword.classifier.slots.tagging import few_enough
 from ownword.errors import OwnwordError
+from ownword.installation import missing_extras
 from ownword.server.catalogue import Entry
 from ownword.server.hearing import Hearer, Talker
 from ownword.server.services import Services
@@ -50,7 +51,7 @@ class Home:
 
     @property
     def voices(self) -> list[str]:
-        has_extra = self._services.speaker.has_extra
+        has_extra = "speak" not in missing_extras()
         return [name for name in VOICES if has_extra and PiperVoice.find(name).is_fetched]
 
     @property
