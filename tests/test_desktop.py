@@ -46,7 +46,8 @@ def test_the_launcher_opens_the_same_profile_and_can_be_undone(account, tmp_path
     assert account() == [".config/autostart/ownword.desktop", entry]
     command = command_in(tmp_path / entry)
     assert command[-2:] == ["serve", "--profile=Ann Lee"]
-    with Server(command[-1], command=command[:-2], env={"OWNWORD_HOME": ""}) as server:
+    assert subprocess.check_output([*command[:4], "echo", "a b"]) == b"a b\n"
+    with Server(command[-1], command=command[4:-2], env={"OWNWORD_HOME": ""}) as server:
         assert server.address.endswith(Person("Ann Lee").key())
     run("install")
     assert account() == [entry]

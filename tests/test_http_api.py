@@ -133,9 +133,10 @@ def test_chat_with_the_assistant_confirms_only_its_own_question_and_rings(tmp_pa
             answer = server.page.post("/v1/chat/completions", json={"messages": messages})
             return answer.json()["choices"][0]["message"]["content"]
 
-        assert reply("unlock it", reply("unlock it"), "yes") == "Unlocked."
-        assert reply("unlock it").endswith("?")
+        question = reply("unlock it")
         assert "done nothing" in reply("yes")
+        assert reply("unlock it", question, "yes") == "Unlocked."
+        assert "done nothing" in reply("unlock it", question, "yes")
         assert reply("set a timer for 1 second") == "Timer set for 1 second."
         until(lambda: "is done" in (tmp_path / "said.txt").read_text())
 

@@ -56,3 +56,9 @@ def test_unseen_characters_are_unknown():
 def test_a_tokenizer_survives_json(kind):
     reloaded = Tokenizer.from_json(json.loads(json.dumps(LEARNT[kind].as_json())))
     assert reloaded.encode(TEXT).tolist() == LEARNT[kind].encode(TEXT).tolist()
+
+
+def test_a_vocabulary_of_words_can_be_extended_by_many():
+    text = " ".join(f"w{number}" for number in range(25_000))
+    words = TOKENIZERS["word"].learn("a b", 9).extended(text, 50_000)
+    assert words.unknown not in words.encode(f"a {text}")

@@ -43,6 +43,7 @@ from baselines.minilm import REPOSITORY, minilm
 _VOCABULARY, _WIDTH, _HIDDEN = 28_000, 256, 128
 _LONGEST, _HELD_OUT = 64, 2000  # tokens; texts
 _FOR_THE_VOCABULARY = 400_000  # texts
+_HALF_WEIGHT = 5e-4  # for a token that is this share of the text
 # How often each source is drawn from. The encyclopaedia has the names and the formal words.
 _SOURCES = {
     "base/tatoeba_wide.txt.gz": 4,
@@ -123,7 +124,13 @@ class Distillation(Task[SentenceEncoder]):
         self.sequences = [ids[-_LONGEST:] for ids in tokenizer.encode(texts[:-_HELD_OUT])]
         self.batches = BucketSampler(list(map(len, self.sequences)), 256, seed=1)
         self.config = TrainerConfig(20 * self.batches.per_epoch, 10, 4e-3, weight_decay=0.003)
-        self.network.embedding.weight.data = torch.tensor(alone @ axes * 3)
+        # A token starts as what the teacher makes of it alone, weighted as in Arora et al. (2017).
+        uses = np.bincount(np.concatenate(self.sequences), minlength=len(tokenizer))
+        worth = 3 / (1 + uses / (_HALF_WEIGHT * uses.sum()))
+        start = (alone - alone.mean(axis=0)) @ axes * worth[:, None]
+        self.network.embedding.weight.data = torch.tensor(start, dtype=torch.float32)
+        self.network.projection.weight.data *= 0.1
+        self.network.projection.bias.data.zero_()
 
     def hidden_layers(self) -> list[torch.nn.Module]:
         return [self.network.reader, self.network.projection]
@@ -147,8 +154,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--texts", type=int, default=150_000)
-    parser.add_argument("--minutes", type=float, default=15, help="after the teacher has read them")
+    parser.add_argument("--texts", type=int, default=130_000)
+    parser.add_argument("--minutes", type=float, default=13, help="after the teacher has read them")
     given = parser.parse_args()
     logging.basicConfig(level="INFO", format="%(asctime)s %(message)s")
     given.work.mkdir(exist_ok=True)

@@ -274,7 +274,7 @@ def enroll(
 
     `quick` adds a few corrected clips to a voice in seconds. See `RowOptions`.
     """
-    require_extra("voice", "torch", "av", "jiwer", "whisper_normalizer")
+    require_extra("voice")
     run = Run(Options, output, [base], RowOptions, **options)
     voice = (
         base if isinstance(base, Voice) else load_voice(base, recogniser=recogniser, start=start)

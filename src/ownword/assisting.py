@@ -66,7 +66,7 @@ def assist(
         return mouth.saying(_typed(assistant, [typed] if isinstance(typed, str) else typed))
     from ownword.assistant.ears import ListeningAssistant
 
-    require_extra("listen", "av")
+    require_extra("listen")
     pause = None if pause is None else checked_pause(pause)
     blocks, is_live = blocks_of(source, rate, bool(synthesiser))
     voice, end_chance = voice or load_voice(start=True), load(swearing=True).end_chance

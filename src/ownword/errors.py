@@ -12,7 +12,7 @@ from difflib import get_close_matches
 from importlib.util import find_spec
 from typing import Self
 
-from ownword.installation import command_to_add
+from ownword.installation import EXTRAS, command_to_add
 
 # From an option's name and perhaps its value. It raises KeyError for one that the front end lacks.
 Spelling = Callable[[str, str | None], str]
@@ -113,8 +113,8 @@ def require_known(given: Iterable[str], known: Collection[str]) -> None:
 
 
 def require_extra(extra: str, *modules: str) -> None:
-    """Name the extra to install when one of its modules is missing."""
-    for module in modules:
+    """Name the extra to install when one of its modules is missing. By default, any of them."""
+    for module in modules or EXTRAS[extra]:
         if not find_spec(module):
             remedy = f"add the '{extra}' extra with: {command_to_add(extra)}"
             raise OwnwordError(f"{module} is not installed", remedy)

@@ -10,7 +10,7 @@ from ownword.classifier.examples import label_of
 from ownword.errors import require_extra
 from ownword.networks.config import CellKind, Pooling
 
-require_extra("sklearn", "sklearn")
+require_extra("sklearn")
 
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils import check_consistent_length, column_or_1d

@@ -8,15 +8,15 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-# A module that shows each extra to be there.
+# The modules that show each extra to be there.
 EXTRAS = {
-    "serve": "fastapi",
-    "speak": "piper_tts",
-    "listen": "av",
-    "train": "torch",
-    "voice": "jiwer",
-    "plot": "matplotlib",
-    "sklearn": "sklearn",
+    "serve": ["fastapi", "uvicorn", "python_multipart"],
+    "speak": ["piper_tts", "av"],
+    "listen": ["av"],
+    "train": ["torch"],
+    "voice": ["torch", "av", "jiwer", "whisper_normalizer"],
+    "plot": ["matplotlib"],
+    "sklearn": ["sklearn"],
 }
 _WITH_PYTORCH = {"train", "voice", "sklearn"}
 _CPU_BUILDS = "--extra-index-url https://download.pytorch.org/whl/cpu"
@@ -25,18 +25,17 @@ _CPU_BUILDS = "--extra-index-url https://download.pytorch.org/whl/cpu"
 @cache  # the page asks often, and a new package is not used before a restart
 def missing_extras() -> dict[str, str]:
     """Those that the page can use, each with the command that adds it."""
-    needs = {"listen": ["av"], "speak": ["piper_tts", "av"], "voice": ["torch", "av", "jiwer"]}
-    return {name: command_to_add(name) for name in needs if not all(map(find_spec, needs[name]))}
+    lacking = [extra for extra in ("listen", "speak", "train", "voice") if not _has(extra)]
+    return {extra: command_to_add(extra) for extra in lacking}
 
 
-def command_to_add(*extras: str) -> str:
+def command_to_add(extra: str) -> str:
     """It brings no CUDA to a computer without a GPU."""
     home = Path(sys.prefix)
     if not any((home / note).exists() for note in ("uv-receipt.toml", "pipx_metadata.json")):
-        command = f'"{sys.executable}" -m pip install "ownword[{",".join(extras)}]"'
-        return command + f" {_CPU_BUILDS}" * _is_spared(extras)
+        return _with_pip(extra)
     # These two tools make the environment afresh, so what it has must be named again.
-    every = sorted({*extras, *(extra for extra, module in EXTRAS.items() if find_spec(module))})
+    every = sorted({extra, *filter(_has, EXTRAS)})
     whole = '"' + " @ ".join(filter(None, [f"ownword[{','.join(every)}]", _source()])) + '"'
     if (home / "uv-receipt.toml").exists():
         backend = " --torch-backend auto" * bool(_WITH_PYTORCH.intersection(every))
@@ -44,6 +43,18 @@ def command_to_add(*extras: str) -> str:
             f"uv tool install --python {sys.version_info[0]}.{sys.version_info[1]}{backend} {whole}"
         )
     return f"pipx install --force {whole}" + f' --pip-args="{_CPU_BUILDS}"' * _is_spared(every)
+
+
+def _with_pip(extra: str) -> str:
+    wanted = f'install "ownword[{extra}]"'
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    if not find_spec("pip"):  # as in an environment that uv made
+        return f"uv pip {wanted} --python {python} --torch-backend auto"
+    return f"{python} -m pip {wanted}" + f" {_CPU_BUILDS}" * _is_spared([extra])
+
+
+def _has(extra: str) -> bool:
+    return all(map(find_spec, EXTRAS[extra]))
 
 
 def _is_spared(extras: Iterable[str]) -> bool:

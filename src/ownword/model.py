@@ -46,13 +46,13 @@ class Model(ABC):
         suffix, history = Path(path).suffix.lower(), self.training.history if self.training else []
         require(suffix in _PLOT_FORMATS, f"name the plot with one of: {', '.join(_PLOT_FORMATS)}")
         require(history, "this model has no training history", "plot one that ownword trained")
-        require_extra("plot", "matplotlib")
+        require_extra("plot")
         check_writable(Path(path), replace=force)
         write_atomically(Path(path), _learning_curves(history, suffix[1:]))
 
     def to_torch(self) -> nn.Module:
         """Its network as a PyTorch module with a copy of the weights, ready to evaluate."""
-        require_extra("train", "torch")
+        require_extra("train")
         import torch
 
         with torch.random.fork_rng([]):  # the caller's random numbers stay as they were

@@ -60,7 +60,7 @@ def load_synthesiser(
 
     A profile gives the person's choices, and their banked messages.
     """
-    require_extra("speak", "piper_tts", "av")
+    require_extra("speak")
     from ownword.profile.person import Person
     from ownword.profile.speaking import chosen_voice, synthesiser_for
     from ownword.synthesis.piper import PiperVoice
@@ -109,7 +109,7 @@ def listen(
     `rate` is that of raw samples on standard input. With `repeat`, each phrase is said again.
     With `wake`, only the phrase after each wake word is written down.
     """
-    require_extra("listen", "av")
+    require_extra("listen")
     pause = None if pause is None else checked_pause(pause)  # before anything slow
     blocks, is_live = blocks_of(source, rate, bool(repeat))
     voice, words = voice or load_voice(start=True), _english() if words is None else words

@@ -53,9 +53,6 @@ class Assistant:
         """Take one typed command, or the answer to a question."""
         return list(self.turn(text))
 
-    def drop_question(self) -> None:
-        self._question = None
-
     def rings(self) -> list[AssistantEvent]:
         """Any timer or call for help that is due. Ask often."""
         return self.skills.rings()

@@ -161,7 +161,7 @@ def readable[Result](
 ) -> dict[Example, Result]:
     """A recording that cannot be read is named and left out."""
     if not all(isinstance(example.input, np.ndarray) for example in examples):
-        require_extra("listen", "av")
+        require_extra("listen")
     results = {}
     for example in examples:
         try:
@@ -178,7 +178,7 @@ def power_of(audio: Audio) -> Power:
         is_audio, f"got {type(audio).__name__} for a recording", "give a path, bytes or samples"
     )
     if not isinstance(audio, np.ndarray):
-        require_extra("listen", "av")
+        require_extra("listen")
     sound = read_sound(audio, _MOST_SECONDS)
     sound = np.pad(sound, (0, max(_MARGIN * HOP - len(sound), 0)))
     return without_silence(mel_power(sound / max(float(np.abs(sound).max()), 1e-9), BANDS))

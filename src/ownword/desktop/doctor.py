@@ -63,7 +63,7 @@ def findings() -> Iterator[Finding]:
 
 
 def _page() -> str:
-    require_extra("serve", "fastapi", "uvicorn", "python_multipart")
+    require_extra("serve")
     return "installed"
 
 
@@ -81,7 +81,7 @@ def _sound() -> str:
 
 
 def _microphone() -> str:
-    require_extra("listen", "av")
+    require_extra("listen")
     peak = np.abs(np.concatenate(list(islice(microphone(), 2 * BLOCKS_A_SECOND)))).max()
     require(
         peak > _DEAD,
@@ -92,7 +92,7 @@ def _microphone() -> str:
 
 
 def _natural_voice() -> str:
-    require_extra("speak", "piper_tts")
+    require_extra("speak")
     if not (voice := PiperVoice.find(None)).is_fetched:
         raise _Note(f"{voice.name} is not downloaded", "in Settings, press Download the voice")
     voice.open()

@@ -87,7 +87,8 @@ class _Linux(Launcher):
         return user_config_path() / "autostart/ownword.desktop"
 
     def _content(self) -> bytes:
-        quoted = ('"' + re.sub(r'["`$\\]', r"\\\g<0>", each) + '"' for each in self._with_env)
+        command = ["sh", "-c", '"$@" || read -r _', "sh", *self._with_env]  # a fault stays on show
+        quoted = ('"' + re.sub(r'["`$\\]', r"\\\g<0>", each) + '"' for each in command)
         keys = {
             "Type": "Application",
             "Name": "ownword",

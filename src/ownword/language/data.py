@@ -65,7 +65,7 @@ class Corpus:
 
         def learn() -> dict[str, Any]:
             if base:
-                return base.tokenizer.extended(sample).as_json()
+                return base.tokenizer.extended(sample, vocabulary_size("word", sample)).as_json()
             size = options.vocabulary or vocabulary_size(kind, sample)
             return TOKENIZERS[kind].learn(sample, size).as_json()
 

@@ -9,7 +9,7 @@ import socket
 import sys
 import webbrowser
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
 from threading import Thread
 from typing import Any
@@ -29,7 +29,7 @@ from ownword.server import api, openai_api, page, personal_data, speech, suggest
 from ownword.server.catalogue import named_models
 from ownword.server.errors import explain_failures
 from ownword.server.guard import Guard, Rules, token_for
-from ownword.server.running import Running, has_screen
+from ownword.server.running import Running, claimed, has_screen
 from ownword.server.services import Services
 
 _STATIC = Path(__file__).with_name("static")
@@ -86,7 +86,7 @@ def serve(
     """Runs until Ctrl-C, unless it runs already. `announce` is given the page's address."""
     opens = browser and has_screen()
     setup = {name: str(value) for name, value in options.items()}
-    if running := Running.find(folder_of(profile), port):
+    if port and (running := Running.find(folder_of(profile), port)):
         require(
             setup in ({}, running.setup),
             "ownword is running already, with other options",
@@ -120,9 +120,12 @@ def _run(
 ) -> None:
     if sentences:
         Commands.read(sentences)  # so that a fault in it is told now
-    with _listening(host, port, "port") as listener, _for_wyoming(wyoming) as home:
-        address, port, *_ = listener.getsockname()
-        entries, person = named_models(models), Person(profile)
+    with ExitStack() as stack:
+        listener = stack.enter_context(_listening(host, port, "port"))
+        home = stack.enter_context(_for_wyoming(wyoming))
+        (address, port, *_), person = listener.getsockname(), Person(profile)
+        stack.enter_context(claimed(person.folder, port))
+        entries = named_models(models)
         token = token_for(address, token, person.key())
         origins = tuple(each.lower().rstrip("/") for each in allow_origin)
         rules = Rules(token or person.key(), token, origins)
@@ -152,20 +155,20 @@ def _run(
         gc.freeze()
 
         running = Running(_origin(address, port), rules.key, setup)
-        with running.noted(person.folder, port):
-            log.info("ownword is ready at this address. Leave this running; Ctrl-C stops it.")
-            announce(running.address(rules.key))
-            if opens:
-                url = running.address(rules.ticket())
-                Thread(target=webbrowser.open, args=[url], daemon=True).start()
-            uvicorn.Server(config).run([listener])
+        running.note(person.folder, port)
+        log.info("ownword is ready at this address. Leave this running; Ctrl-C stops it.")
+        announce(running.address(rules.key))
+        if opens:
+            url = running.address(rules.ticket())
+            Thread(target=webbrowser.open, args=[url], daemon=True).start()
+        uvicorn.Server(config).run([listener])
 
 
 def _for_wyoming(address: str | None) -> AbstractContextManager[socket.socket | None]:
     if address is None:
         return nullcontext()
     require_extra("serve", "wyoming")
-    require_extra("listen", "av")
+    require_extra("listen")
     host, _, port = address.rpartition(":")
     require(port.isdecimal(), Template("{wyoming} takes a port, or HOST:PORT"))
     return _listening(host.strip("[]") or "127.0.0.1", int(port), "wyoming")

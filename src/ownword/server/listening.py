@@ -27,7 +27,7 @@ class Listener:
 
     def call[Result](self, work: Callable[..., Result], *arguments: object) -> Result:
         """A method of `Hearer`, in the recogniser's process. The base is never fetched unasked."""
-        require_extra("listen", "av")
+        require_extra("listen")
         if not self.is_fetched:
             raise Refusal(409, "the speech recogniser is not here yet; fetch it on the page")
         with self._lock:

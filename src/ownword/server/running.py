@@ -5,6 +5,7 @@ A lock shows that it is alive. Whatever else may answer at the port is never sen
 
 import os
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -38,24 +39,35 @@ class Running:
             cause = "ownword is running already, but does not answer"
             raise OwnwordError(cause, "close its window, and start it again") from error
 
-    @contextmanager
-    def noted(self, folder: Path, port: int) -> Iterator[None]:
-        note, lock = _files(folder, port)
-        write_atomically(note, msgspec.json.encode(self))
-        with lock:
-            try:
-                yield
-            finally:
-                remove(note)
+    def note(self, folder: Path, port: int) -> None:
+        write_atomically(_files(folder, port)[0], msgspec.json.encode(self))
 
     @classmethod
     def find(cls, folder: Path, port: int) -> Self | None:
+        """It waits for one that is still starting."""
         note, lock = _files(folder, port)
-        if not note.exists():
-            return None
-        with suppress(Timeout), lock.acquire(timeout=0):
-            return None  # it was killed
-        return msgspec.json.decode(note.read_bytes(), type=cls)
+        while os.path.exists(folder) and _is_held(lock):
+            with suppress(FileNotFoundError):
+                return msgspec.json.decode(note.read_bytes(), type=cls)
+            time.sleep(0.1)
+        return None
+
+
+@contextmanager
+def claimed(folder: Path, port: int) -> Iterator[None]:
+    note, lock = _files(folder, port)
+    remove(note)  # of one that was killed
+    with lock:
+        try:
+            yield
+        finally:
+            remove(note)
+
+
+def _is_held(lock: FileLock) -> bool:
+    with suppress(Timeout), lock.acquire(timeout=0):
+        return False
+    return True
 
 
 def has_screen() -> bool:

@@ -45,8 +45,10 @@ class Services:
         self.typist = Typist(person, words.model, LargeBase.published(large_from))
         self.listener = Listener(recogniser)
         self.speaker = Speaker(person, voice, writes_english=self.writes_english)
-        chat = ChatAssistant(sentences, person.name if shares else None, self.speaker.say)
-        self._models = [*models, Entry("assistant", "assistant", chat, is_personal=True)]
+        chat = ChatAssistant(sentences, person.name if shares else None)
+        self._models = list(models)
+        if all(each.name != "assistant" for each in models):
+            self._models.append(Entry("assistant", "assistant", chat, is_personal=True))
         self.trainer = BackgroundTrainer(
             person, self.typist, self.listener, self.speaker, self._bases
         )

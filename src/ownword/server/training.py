@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock, Thread
 from typing import Literal, get_args
@@ -78,7 +77,7 @@ class BackgroundTrainer:
     def replace_erased(self) -> None:
         """Train again each model that an erasure took, if there is anything left to learn."""
         stale = [kind for kind in KINDS if self._person.models.of(kind).is_stale]
-        if stale and not self.status.step and find_spec("torch"):
+        if stale and not self.status.step and "train" not in missing_extras():
             kinds = list(filter(self._can_learn, stale))
             for kind in set(stale) - set(kinds):
                 self._person.models.set_stale(kind, False)

@@ -64,7 +64,7 @@ class PiperVoice:
 
     def fetch(self, report: Report | None = None) -> Path:
         """Its model, which is downloaded unless it is here."""
-        require_extra("speak", "piper_tts", "av")
+        require_extra("speak")
         if found := self._found():
             return found
         log.info(f"Fetching the voice {self.name} from Hugging Face. This happens once.")

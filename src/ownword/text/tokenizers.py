@@ -61,9 +61,9 @@ class Tokenizer:
         tokens = dict.fromkeys(["\n", *cls.stand_ins, *(unit for unit, _ in counts.most_common())])
         return cls(list(tokens)[:size])
 
-    def extended(self, text: str) -> Self:
-        """With tokens added for what is new in `text`. The old ones keep their ids."""
-        found = self.learn(text, _MOST_ADDED).tokens
+    def extended(self, text: str, most: int = _MOST_ADDED) -> Self:
+        """With any of the `most` commonest in `text` that are new. The old ones keep their ids."""
+        found = self.learn(text, most).tokens
         return replace(self, tokens=list(dict.fromkeys([*self.tokens, *found])))
 
     def encode(self, text: str) -> Ids:
@@ -190,9 +190,9 @@ class SubwordTokenizer(CharTokenizer):
         tokens = sorted(learnt["vocab"], key=learnt["vocab"].get)
         return cls(["\n", *_BYTES, *tokens], learnt["merges"])
 
-    def extended(self, text: str) -> Self:
+    def extended(self, text: str, most: int = _MOST_ADDED) -> Self:
         """New characters become tokens, and merging goes on from where it stopped."""
-        characters = CharTokenizer.learn(text, _MOST_ADDED).tokens[2:]
+        characters = CharTokenizer.learn(text, most).tokens[2:]
         spelt = replace(self, tokens=list(dict.fromkeys([*self.tokens, *characters])))
         # The trainer can start only from characters, so each token poses as one.
         runs = self._encoder.pre_tokenizer.pre_tokenize_str(text[-1_000_000:])

@@ -51,7 +51,7 @@ class Run[Chosen: Options]:
         self.started = started or time.monotonic()
         self.on_progress = on_progress or (lambda _: None)
         self.options = kind.checked(given)
-        require_extra("train", "torch")
+        require_extra("train")
         require(output or not resume, "resuming needs the output path of the unfinished run")
         self._output = None if output is None else Path(output)
         self.protect(inputs)

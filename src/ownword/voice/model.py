@@ -128,7 +128,7 @@ class Voice(Model):
         self, recordings: Iterable[Audio], *, words: Words | Biasing | None = None
     ) -> Iterator[Transcript | OwnwordError]:
         """For each in turn, its words with their times, or why it could not be read."""
-        require_extra("listen", "av")
+        require_extra("listen")
         recogniser, failures = self.base.recogniser, {}
         biasing = words if words is None or isinstance(words, Biasing) else self.biasing(words)
 

@@ -96,7 +96,7 @@ class WakeWord(Model):
         )
 
     def _times(self, blocks: Iterable[Sound], base: BaseRecogniser) -> list[float]:
-        require_extra("listen", "av")
+        require_extra("listen")
         detector, sounds = self.detector(base), chain(blocks, [np.zeros(RATE, np.float32)])
         return [round(word.end, 2) for sound in sounds for word in detector.find(sound)]
 

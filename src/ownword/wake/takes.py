@@ -134,7 +134,7 @@ def _is_heard(look: SecondLook, takes: list[Sound]) -> bool:
 
 
 def _synthetic(phrase: str, voices: list[PiperVoice], seed: int) -> list[Sound]:
-    require_extra("speak", "piper_tts", "av")
+    require_extra("speak")
     rng, takes = Random(seed), []
     for voice in voices:
         for _ in range(_TAKES_A_VOICE):

@@ -87,6 +87,9 @@ class Grammar:
         others = (phrase.strip() for block in blocks for phrase in block.phrases)
         return few_enough(filter(words_of, [*values, *others]))
 
+    def __reduce__(self) -> tuple[type[Grammar], tuple[object]]:
+        return type(self), (self.templates,)
+
     def match(self, text: str) -> Match | None:
         """Of several, the first whose slots all have values."""
         results = recognize_ranked(text, self._intents) if len(text) <= _LONGEST else []

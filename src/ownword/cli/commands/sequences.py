@@ -121,7 +121,7 @@ def _hears(model: Classifier) -> bool:
     kind = model.features.kind
     require(kind != "vectors", "this model reads arrays of vectors", "use it from Python")
     if kind == "sound":
-        require_extra("listen", "av")
+        require_extra("listen")
     return kind == "sound"
 
 

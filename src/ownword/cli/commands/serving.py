@@ -8,12 +8,10 @@ from ownword.cli.output import flush, note, show, show_json
 from ownword.errors import require, require_extra
 from ownword.profile.store import folder_of
 
-_SERVER = "serve", "fastapi", "uvicorn", "python_multipart"
-
 
 def serve(**options: Any) -> None:
     """Open the page to write and speak with, and an HTTP API."""
-    require_extra(*_SERVER)
+    require_extra("serve")
     from ownword.server import app
 
     app.serve(lambda address: show(f"{address}\n", end=""), **options)
@@ -30,7 +28,7 @@ def install(at_login: bool, undo: bool, profile: str | None, port: int | None) -
         removed = [f"Removed {path}." for path in launcher.uninstall()]
         note("\n".join([*(removed or ["There was no launcher."]), "All personal data is kept."]))
         return
-    require_extra(*_SERVER)
+    require_extra("serve")
     require(port is None or 0 < port <= 65_535, "--port must be from 1 to 65,535")
     folder_of("default" if profile is None else profile)  # refuses a wrong name now
     for path in launcher.install(at_login=at_login):

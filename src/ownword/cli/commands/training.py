@@ -18,14 +18,12 @@ from ownword.training.launch import launch
 
 def train(files: list[Path], **options: Any) -> None:
     """Train a language model on text files."""
-    _train_and_show(ownword.train, files, **options)
+    _train_and_show(ownword.train, files, model_rows, **options)
 
 
 def personalize(files: list[Path], **options: Any) -> None:
     """Fine-tune a model on one person's writing."""
-    _train_and_show(
-        ownword.personalize, files, personal_rows, ", which holds private text", **options
-    )
+    _train_and_show(ownword.personalize, files, personal_rows, **options)
 
 
 def train_classifier(examples: Path, **options: Any) -> None:
@@ -62,7 +60,6 @@ def _train_and_show(
     make: Callable[..., AnyModel],
     data: Path | list[Path] | None,
     describe: Callable[[Any], dict[str, str]] = rows_of,
-    remark: str = "",
     *,
     as_json: bool,
     output: Path | None = None,
@@ -76,6 +73,7 @@ def _train_and_show(
     if as_json:
         show_json(model.info() | {"path": str(output)})
     else:
+        remark = ", which holds private text" * bool(getattr(model, "personal", None))
         show(aligned(describe(model) | {"saved": f"{output}{remark}"}))
     if checkpoint_beside(output).exists():
         note("The model is usable. To finish training it, run the same command with --resume.")

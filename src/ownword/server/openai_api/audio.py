@@ -13,7 +13,7 @@ from pydantic import Field
 from ownword.audio.encoding import Format, encoded
 from ownword.errors import require, require_extra
 from ownword.server.hearing import Hearer, Talker
-from ownword.server.openai_api.protocol import Json, Parameters, event_stream
+from ownword.server.openai_api.protocol import Json, Neutral, Parameters, event_stream
 from ownword.server.services import Called
 from ownword.server.speaking import streamed
 from ownword.synthesis.synthesiser import FASTEST, SLOWEST
@@ -29,7 +29,7 @@ router = APIRouter()
 
 
 class Transcribing(Parameters):
-    neutral: ClassVar[Json] = {"chunking_strategy": "auto", "languages[]": "en"}
+    neutral: ClassVar[Neutral] = {"chunking_strategy": ["auto"], "languages[]": ["en", ["en"]]}
 
     file: UploadFile
     language: Literal["en"] | None = None
@@ -44,7 +44,7 @@ class Transcribing(Parameters):
 
 
 class Speaking(Parameters):
-    neutral: ClassVar[Json] = {"stream_format": "audio", "instructions": ""}
+    neutral: ClassVar[Neutral] = {"stream_format": ["audio"]}
 
     input: str = Field(max_length=4096)
     voice: str = ""
@@ -91,7 +91,7 @@ def transcriptions(
 @router.post("/audio/speech")
 def speech(asked: Speaking, caller: Called) -> Response:
     """A text in a natural voice. The model `personal` adds the person's choices and messages."""
-    require_extra("speak", "piper_tts", "av")
+    require_extra("speak")
     is_personal = asked.model == "personal" and bool(caller.pick(asked.model, "language model"))
     synthesiser = caller.services.speaker.for_api(asked.voice, asked.speed, is_personal=is_personal)
     rate, kind = synthesiser.rate, asked.response_format

@@ -6,23 +6,31 @@ from typing import ClassVar, Literal
 
 from fastapi import APIRouter
 from fastapi.responses import JSONResponse, Response
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from ownword.errors import require
 from ownword.language.generation import Continuation
 from ownword.server.api import Text, listed
-from ownword.server.openai_api.protocol import Json, Writing, event_stream, heading, usage
+from ownword.server.openai_api.protocol import (
+    Json,
+    Neutral,
+    Strict,
+    Writing,
+    event_stream,
+    heading,
+    usage,
+)
 from ownword.server.services import Called
 
 router = APIRouter()
 
 
-class Part(BaseModel):
+class Part(Strict):
     type: Literal["text"]
     text: Text
 
 
-class Message(BaseModel):
+class Message(Strict):
     role: Literal["system", "developer", "user", "assistant"]
     content: Text | list[Part] | None = None
 
@@ -33,16 +41,15 @@ class Message(BaseModel):
 
 
 class Chatting(Writing):
-    neutral: ClassVar[Json] = Writing.neutral | {
-        "n": 1,
-        "temperature": 0,  # as a reply is never drawn at random
-        "top_p": 1,
-        "logprobs": False,
-        "store": False,
-        "tools": [],
-        "tool_choice": "none",
-        "modalities": ["text"],
-        "response_format": {"type": "text"},
+    neutral: ClassVar[Neutral] = Writing.neutral | {
+        "n": [1],
+        "temperature": [0, 1],  # a reply is never drawn at random, and 1 is as if none were given
+        "top_p": [1],
+        "logprobs": [False],
+        "store": [False],
+        "tool_choice": ["none", "auto"],
+        "modalities": [["text"]],
+        "response_format": [{"type": "text"}],
     }
 
     messages: list[Message] = Field(min_length=1)
@@ -63,7 +70,7 @@ def chat(asked: Chatting, caller: Called) -> Response:
     if entry.kind == "responder":
         text = entry.model.respond(last.text)
     else:
-        text = entry.model.reply(last.text, after=earlier[-1].text if earlier else "")
+        text = entry.model.reply(last.text, after=tuple(each.text for each in earlier[-2:]))
     words = re.findall(r"\s*\S+", text)
     most = asked.max_completion_tokens or asked.max_tokens or len(words)
     limit = most if most < len(words) else -1  # a reply that just fits was not cut short

@@ -11,7 +11,7 @@ from ownword import LanguageModel
 from ownword.errors import require
 from ownword.language.generation import Continuation
 from ownword.server.api import Text, listed
-from ownword.server.openai_api.protocol import Json, Writing, event_stream, heading, usage
+from ownword.server.openai_api.protocol import Json, Neutral, Writing, event_stream, heading, usage
 from ownword.server.services import Called
 from ownword.text.encoding import clean
 
@@ -21,7 +21,7 @@ router = APIRouter()
 
 
 class Completing(Writing):
-    neutral: ClassVar[Json] = Writing.neutral | {"suffix": "", "best_of": 1}
+    neutral: ClassVar[Neutral] = Writing.neutral | {"best_of": [1]}
     instead: ClassVar = dict.fromkeys(
         ["presence_penalty", "frequency_penalty"], "send repetition_penalty instead"
     )

@@ -37,6 +37,8 @@ class Embedding(Parameters):
 def embeddings(asked: Embedding, caller: Called) -> Response:
     """A vector of length 1 for each text."""
     entry, texts = caller.pick(asked.model, "language model", "classifier"), listed(asked.input)
+    if entry.name == "personal" != asked.model:  # whose vectors change with each training
+        entry = caller.pick("english", "language model")
     # A text must never reach a model of sound, which would take it for a path.
     reader = entry.model if entry.kind == "language model" else entry.model.features
     require(

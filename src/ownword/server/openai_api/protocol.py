@@ -12,32 +12,34 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 Stop = Annotated[str, Field(min_length=1, max_length=200)]
 Json = dict[str, Any]
+Neutral = dict[str, list[Any]]  # for each parameter, the values that ask for nothing
 
 
-class Parameters(BaseModel):
+class Strict(BaseModel):
     """Any that is not a field is refused by name, unless its value asks for nothing."""
 
     model_config = ConfigDict(extra="allow")
-    neutral: ClassVar[Json] = {}
+    neutral: ClassVar[Neutral] = {}
     instead: ClassVar[dict[str, str]] = {}
-
-    model: str | None = None
-    user: str | None = Field(None, description="A label for the caller, which is not kept")
 
     @model_validator(mode="after")
     def refuse_the_rest(self) -> Self:
         for name, value in (self.model_extra or {}).items():
-            if value is not None and value != self.neutral.get(name):
-                only = f" other than as {json.dumps(self.neutral.get(name))}" * (
-                    name in self.neutral
-                )
+            neutral = self.neutral.get(name, [])
+            if value not in (None, "", [], {}, *neutral):
+                only = f" other than as {json.dumps(neutral[0])}" if neutral else ""
                 remedy = self.instead.get(name, "leave it out")
                 raise ValueError(f"{name[:50]} is not supported{only}; {remedy}")
         return self
 
 
-class StreamOptions(Parameters):
-    neutral: ClassVar[Json] = {"include_obfuscation": False}
+class Parameters(Strict):
+    model: str | None = None
+    user: str | None = Field(None, description="A label for the caller, which is not kept")
+
+
+class StreamOptions(Strict):
+    neutral: ClassVar[Neutral] = {"include_obfuscation": [False]}
 
     include_usage: bool | None = False
 
@@ -45,7 +47,7 @@ class StreamOptions(Parameters):
 class Writing(Parameters):
     """Of the routes that write text."""
 
-    neutral: ClassVar[Json] = {"presence_penalty": 0, "frequency_penalty": 0, "logit_bias": {}}
+    neutral: ClassVar[Neutral] = {"presence_penalty": [0], "frequency_penalty": [0]}
 
     stop: Stop | Annotated[list[Stop], Field(max_length=4)] | None = None
     seed: int | None = None

@@ -1,14 +1,14 @@
 // The Assistant tab: switching it on, and showing what it heard and understood.
 
 import { byId, fill, onPress, row } from "./dom.js";
-import { Listening } from "./listening.js";
+import { Listening, MISSED } from "./listening.js";
 import { chime } from "./loudspeaker.js";
 import { complain, sentence } from "./notices.js";
 import { speak } from "./speech.js";
-import { erasure, state, watch } from "./state.js";
+import { canListen, erasure, state, watch } from "./state.js";
 
 const MOST_ROWS = 50, RETRY_MS = 3000;
-const NOTES = { unclear: "No words could be made out.", missed: "Something was said while the computer spoke. Please say it again." };
+const NOTES = { unclear: "No words could be made out.", missed: MISSED };
 
 const toggle = byId("assistant-toggle");
 const assistant = new Listening(toggle, byId("assistant-level"), onEvent);
@@ -31,7 +31,7 @@ export function startAssistant() {
     show([]);
   });
   erasure.addEventListener("erased", () => show([]));
-  watch(() => (toggle.disabled = Boolean(state.missing.listen) || !state.has_recogniser));
+  watch(() => (toggle.disabled = !canListen()));
 }
 
 async function switchOn() {

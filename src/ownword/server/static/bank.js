@@ -1,13 +1,11 @@
 // Banking a folder of earlier recordings.
 
-import { byId, counted, fill, make, onPress } from "./dom.js";
+import { byId, counted, fill, make, onChoosing } from "./dom.js";
 import { sentence, tell } from "./notices.js";
 import { change, erasure, state, watch } from "./state.js";
 
 export function startBank() {
-  const input = byId("bank-files");
-  onPress("choose-bank", () => input.click());
-  input.addEventListener("change", () => add([...input.files]).finally(() => (input.value = "")));
+  onChoosing("choose-bank", "bank-files", add);
   erasure.addEventListener("erased", () => fill(byId("not-banked"), []));
   watch(() => (byId("banked").textContent = `${counted(state.bank.filter((item) => !item.is_deleted).length, "message")} so far.`));
 }

@@ -4,7 +4,7 @@ import { byId, make, onPress } from "./dom.js";
 import { identity, message } from "./editor.js";
 import { Listening } from "./listening.js";
 import { tell } from "./notices.js";
-import { erasure, state } from "./state.js";
+import { canListen, erasure, state } from "./state.js";
 
 const MOST_TURNS = 6, LONGEST_TURN = 1000;
 const LASTS_MS = 600_000; // after so long a silence, the next words begin another conversation
@@ -65,7 +65,7 @@ function setTurns(latest) {
 }
 
 function listen() {
-  if (state.missing.listen || !state.has_recogniser) return tell("This needs the speech recogniser. Get it on the Listen tab.");
+  if (!canListen()) return tell("This needs the speech recogniser. Get it on the Listen tab.");
   return listening.start({ isPartner: true, after: earlierTurns() });
 }
 

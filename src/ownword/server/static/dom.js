@@ -18,6 +18,13 @@ export function button(text, onPress, label) {
   return element;
 }
 
+/** The button opens the chooser. Its input is emptied afterwards, so the same file can be chosen again. */
+export function onChoosing(buttonId, inputId, take) {
+  const input = byId(inputId);
+  onPress(buttonId, () => input.click());
+  input.addEventListener("change", () => take([...input.files]).finally(() => (input.value = "")));
+}
+
 export const onPress = (id, act) => byId(id).addEventListener("click", act);
 
 /** A row of a list: what it is, a detail, and what can be done with it. */

@@ -2,10 +2,10 @@
 
 import { earlierTurns } from "./conversation.js";
 import { byId, onPress } from "./dom.js";
-import { Listening } from "./listening.js";
+import { Listening, MISSED } from "./listening.js";
 import { ask } from "./server.js";
 import { speaker } from "./speech.js";
-import { setSetting, state, watch } from "./state.js";
+import { canListen, setSetting, state, watch } from "./state.js";
 import { train } from "./training.js";
 import { addNote, addPhrase, repeatLatest, startTranscript } from "./transcript.js";
 
@@ -31,7 +31,7 @@ export function startListen() {
   });
   byId("listen").addEventListener("close", () => listening.stop());
   byId("listen").addEventListener("open", () => {
-    if (!state.missing.listen && state.has_recogniser) ask("transcribe", new Blob()); // loads it early
+    if (canListen()) ask("transcribe", new Blob()); // loads it early
   });
 }
 
@@ -60,6 +60,6 @@ function onEvent(heard) {
   const { event, text } = heard;
   if (!speaker.isSpeaking) byId("partial").textContent = event === "partial" ? text : "";
   if (event === "say") repeatLatest();
-  else if (event === "missed") addNote("Something was said while the computer spoke. Please say it again.");
+  else if (event === "missed") addNote(MISSED);
   else if (event !== "partial") addPhrase({ ...heard, takesYes: listening.how?.isHeld === false && !speaker.isSpeaking });
 }

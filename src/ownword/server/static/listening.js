@@ -6,6 +6,8 @@ import { ask } from "./server.js";
 import { ownSpeech } from "./speech.js";
 import { erasure, state } from "./state.js";
 
+export const MISSED = "Something was said while the computer spoke. Please say it again.";
+
 const KEPT_SECONDS = 65; // a little more than the longest phrase
 const LEAST_SENT = 2, MOST_SENT = 500; // blocks at once
 const MOST_OWN_SPEECH = 2000; // characters

@@ -9,6 +9,8 @@ export const erasure = new EventTarget(); // says "erased", in every tab
 const watchers = [];
 let latest = null;
 
+export const canListen = () => !state.missing.listen && state.has_recogniser;
+
 /** Calls `show` now, and after every change. */
 export function watch(show) {
   watchers.push(show);

@@ -1,6 +1,6 @@
 // Adding files of the person's writing, and asking whose words they are when that is unclear.
 
-import { button, byId, counted, fill, onPress, row } from "./dom.js";
+import { button, byId, counted, fill, onChoosing, row } from "./dom.js";
 import { sentence, tell } from "./notices.js";
 import { change, erasure, state, watch } from "./state.js";
 
@@ -9,9 +9,8 @@ const MOST_MB = 50;
 let uploads = []; // of the latest choice of files: each with its `result` or its `error`
 
 export function startWriting() {
-  const [input, zone] = [byId("writing-files"), byId("drop")];
-  onPress("choose-writing", () => input.click());
-  input.addEventListener("change", () => add([...input.files]).finally(() => (input.value = "")));
+  const zone = byId("drop");
+  onChoosing("choose-writing", "writing-files", add);
   // Anywhere on the page, as a file that missed would otherwise open in its place.
   for (const name of ["dragover", "dragleave", "drop"]) {
     addEventListener(name, (event) => {
