@@ -67,7 +67,7 @@ def check_reachable(release: Release) -> None:
 
     with _explained(release, "check the connection to the internet"):
         url = hf_hub_url(release.name, release.files[0], revision=release.revision)
-        get_hf_file_metadata(url, token=False)
+        get_hf_file_metadata(url, token=False, timeout=15)
 
 
 def _without_telemetry() -> None:
