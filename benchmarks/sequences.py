@@ -174,7 +174,7 @@ def embed(args):
         "MiniLM, float32": minilm("float32"),
         "MiniLM, int8": minilm("int8"),
         "ownword": english.embed,
-        "ownword, final state": lambda some: english.embed(some, pooling="final"),
+        "the English model's states": lambda some: english.embed(some, pooling="weighted"),
     }.items():
         vectors = vectors_of(texts)
         first, second = np.split(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), 2)

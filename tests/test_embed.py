@@ -6,6 +6,7 @@ import torch
 from conftest import CELLS, random_network, run, sentences
 
 import ownword
+from ownword.language.encoder import ENCODER
 from ownword.language.task import step_graphs
 from ownword.text.tokenizers import END, CharTokenizer
 from ownword.training.export import weights_of
@@ -32,7 +33,17 @@ def test_a_vector_pools_the_last_layers_states(cell):
 def test_neighbours_never_change_a_vector(english):
     texts = [*sentences(150), "", "no", "two\nlines", "word " * 2000]
     np.testing.assert_array_equal(english.embed(texts), [english.embed(text) for text in texts])
-    assert english.embed([]).shape == (0, 512)
+    assert english.embed([]).shape == (0, 256)
+
+
+def test_only_the_english_model_as_it_comes_uses_the_encoder(english, tmp_path):
+    happy, glad, sad = english.embed(["I am happy", "i am  GLAD", "I am sad"])
+    assert happy @ happy == pytest.approx(1)
+    assert happy @ glad > happy @ sad
+    assert ENCODER.stat().st_size <= 10_000_000
+    english.save(tmp_path / "copy")
+    pooled = english.embed("a cat", pooling="weighted")
+    np.testing.assert_array_equal(ownword.load(tmp_path / "copy").embed("a cat"), pooled)
 
 
 def test_like_sentences_have_like_vectors(english):

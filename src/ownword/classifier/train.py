@@ -204,8 +204,9 @@ def _shape(data: ClassifierDataset, options: ClassifierOptions) -> EncoderShape:
 
     Slots need both ways, and a layer of their own that is small enough for many epochs.
     """
+    pooling = options.pooling or data.defaults.pooling
     if data.encoder:
-        return replace(data.encoder.shape, pooling=options.pooling, labels=len(data.labels))
+        return replace(data.encoder.shape, pooling=pooling, labels=len(data.labels))
     base = data.base
     takes_layer = base and not data.tags
     sizes = base.architecture if base and takes_layer else data.defaults
@@ -216,7 +217,7 @@ def _shape(data: ClassifierDataset, options: ClassifierOptions) -> EncoderShape:
         embedding=(base.architecture if base else data.defaults).embedding,
         hidden=options.hidden or sizes.hidden,
         bidirectional=not takes_layer if options.bidirectional is None else options.bidirectional,
-        pooling=options.pooling,
+        pooling=pooling,
         labels=len(data.labels),
         tags=data.tags.size if data.tags else 0,
     )
