@@ -78,7 +78,8 @@ def test_enroll_takes_the_sheet_that_it_advises(parakeet, tmp_path):
 def test_the_library_names_no_flag_and_only_options_that_exist():
     commands, named = build_parsers()[1], set()
     for path in SOURCE.rglob("*.py"):
-        may = path.parent.name in ("cli", "commands", "server") or path.name == "system.py"
+        may = path.parent.name in ("cli", "commands", "server")
+        may |= path.name in ("system.py", "installation.py")  # the flags of other programs
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.Constant) and isinstance(node.value, str):
                 assert may or not re.search(r"(^|[ (])--[a-z]", node.value), path

@@ -77,8 +77,8 @@ def chat(asked: Chatting, caller: Called) -> Response:
     reply = Continuation(words[:most], listed(asked.stop or []), limit)
     head = heading("chatcmpl", "chat.completion" + ".chunk" * bool(asked.stream), entry.name)
 
-    def saying(**content: Json) -> Json:
-        choice = {"index": 0, "logprobs": None, "finish_reason": reply.reason}
+    def saying(reason: str | None = None, **content: Json) -> Json:
+        choice = {"index": 0, "logprobs": None, "finish_reason": reason}
         return head | {"choices": [choice | content]}
 
     def used() -> Json:
@@ -87,10 +87,11 @@ def chat(asked: Chatting, caller: Called) -> Response:
     def chunks() -> Iterator[Json]:
         yield saying(delta={"role": "assistant", "content": ""})
         yield from (saying(delta={"content": piece}) for piece in reply)
-        yield saying(delta={})
+        yield saying(reply.reason, delta={})
         if asked.streams_usage:
             yield head | {"choices": []} | used()
 
     if asked.stream:
         return event_stream(chunks())
-    return JSONResponse(saying(message={"role": "assistant", "content": "".join(reply)}) | used())
+    message = {"role": "assistant", "content": "".join(reply)}
+    return JSONResponse(saying(reply.reason, message=message) | used())
