@@ -11,7 +11,7 @@ class ClassifierOptions(NetworkOptions):
     minutes: float | None = 3.0
     seed: int = 0
     dropout: float = 0.3
-    pooling: Pooling | None = None
+    pooling: Pooling = "max"
     bidirectional: bool | None = None
     from_scratch: bool = False
 
@@ -22,8 +22,8 @@ class InputDefaults:
     epochs: int = 40  # and the most that help
     embedding: int = 64
     hidden: int = 128
-    pooling: Pooling = "max"
     rate: float = 5e-3
+    embedding_rate: float = 1.0  # times that
     largest_batch: int = 128
     negatives: float = 0.0  # examples of no label, for each example in a batch
     step_dropout: float = 0.0  # the share of an input's steps that is zeroed
@@ -40,7 +40,7 @@ TEXT_DEFAULTS = InputDefaults(
     step_dropout=0.17,
     noise=0.13,
 )
-ENCODER_DEFAULTS = replace(TEXT_DEFAULTS, rate=6e-3, noise=0.03, pooling="mean")
+ENCODER_DEFAULTS = replace(TEXT_DEFAULTS, rate=6e-3, noise=0.06, embedding_rate=0.25)
 SLOT_DEFAULTS = replace(TEXT_DEFAULTS, hidden=160, rate=1e-2, largest_batch=64)
 TEMPLATE_DEFAULTS = replace(
     SLOT_DEFAULTS, epochs=4, largest_batch=40, negatives=0.4, step_dropout=0.08

@@ -108,9 +108,12 @@ class ClassificationTask(Task[Classifier]):
         return [self.network.reader, *([tagger.context, tagger.topic] if tagger else [])]
 
     def rate_factors(self) -> dict[Tensor, float]:
-        if not (tagger := self.network.tagger):
-            return {}
-        return {tagger.transitions: _TRANSITION_RATE, tagger.output.weight: _EMISSION_RATE}
+        factors: dict[Tensor, float] = {
+            self.network.embedding.weight: self.data.defaults.embedding_rate
+        }
+        if tagger := self.network.tagger:
+            factors |= {tagger.transitions: _TRANSITION_RATE, tagger.output.weight: _EMISSION_RATE}
+        return factors
 
     def forward(self, step: int) -> Tensor:
         data, defaults = self.data, self.data.defaults
@@ -204,9 +207,8 @@ def _shape(data: ClassifierDataset, options: ClassifierOptions) -> EncoderShape:
 
     Slots need both ways, and a layer of their own that is small enough for many epochs.
     """
-    pooling = options.pooling or data.defaults.pooling
     if data.encoder:
-        return replace(data.encoder.shape, pooling=pooling, labels=len(data.labels))
+        return replace(data.encoder.shape, pooling=options.pooling, labels=len(data.labels))
     base = data.base
     takes_layer = base and not data.tags
     sizes = base.architecture if base and takes_layer else data.defaults
@@ -217,7 +219,7 @@ def _shape(data: ClassifierDataset, options: ClassifierOptions) -> EncoderShape:
         embedding=(base.architecture if base else data.defaults).embedding,
         hidden=options.hidden or sizes.hidden,
         bidirectional=not takes_layer if options.bidirectional is None else options.bidirectional,
-        pooling=pooling,
+        pooling=options.pooling,
         labels=len(data.labels),
         tags=data.tags.size if data.tags else 0,
     )
