@@ -187,6 +187,7 @@ def test_ownwords_own_routes(server, english, tmp_path):
     paths = server.api.get("/openapi.json").json()["paths"]
     assert "/v1/suggest" in paths
     assert all(path.startswith("/v1/") for path in paths)
+    assert server.api.get("/docs").status_code == 404  # it would load scripts from elsewhere
 
 
 def test_no_request_can_name_a_file(server, tmp_path, model_path):

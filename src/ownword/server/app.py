@@ -46,7 +46,7 @@ log = logging.getLogger(__name__)
 
 def make_app(services: Services, rules: Rules) -> FastAPI:
     # FastAPI's pages of documentation would load their scripts from elsewhere.
-    app = FastAPI(title="ownword", version=ownword.__version__, docs_url=None, redoc_url=None)
+    app = FastAPI(title="ownword", version=ownword.__version__, docs=None)
     app.state.services = services
     for part in (page, suggesting, speech, personal_data, api, openai_api):
         app.include_router(part.router)
