@@ -43,7 +43,7 @@ class FineTuning(LanguageTask):
         network = with_vocabulary(base, tokenizer, uses / len(ids), data.dropout)
         graphs = step_graphs(network)
         model = replace(base, architecture=network.architecture, tokenizer=tokenizer, graphs=graphs)
-        softmax = SampledSoftmax(drawn_from(uses, network), _SOFTMAX_SIZE)
+        softmax = SampledSoftmax(drawn_from(uses, len(ids), network), _SOFTMAX_SIZE)
         config = TrainerConfig(
             batches.per_epoch, 2, data.rate, data.embedding_share, data.weight_decay
         )
@@ -54,9 +54,9 @@ class FineTuning(LanguageTask):
         return replace(model, lexicon=model.known_words().respelt(model.tokenizer))
 
 
-def drawn_from(uses: Tensor, network: LanguageNetwork) -> Tensor:
+def drawn_from(uses: Tensor, tokens: int, network: LanguageNetwork) -> Tensor:
     """Tokens that a text lacks must still be drawn, or nothing would hold them in place."""
-    return uses + 0.3 * uses.sum() * network.output.bias.detach().softmax(0)
+    return uses + 0.3 * tokens * network.output.bias.detach().softmax(0)
 
 
 def with_vocabulary(

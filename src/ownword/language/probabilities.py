@@ -44,11 +44,12 @@ def predictions(
     check_lengths([prompt + text])
     ids = tokenizer.encode(prompt + text)
     known = _shared(tokenizer.encode(prompt), ids)
-    log_probs, state = step.read([END, *ids[:known]], step.initial_state())
+    unread, state = [END, *ids[:known]], step.initial_state()
     for token in ids[known:].tolist():
+        log_probs, state = step.read(unread, state)
         best = likeliest(tokenizer, log_probs[0], k) if k else {}
         yield Prediction(tokenizer.tokens[token], log_probs.item(0, token), best)
-        log_probs, state = step.read([token], state)
+        unread = [token]
 
 
 def next_tokens(step: Stepper, tokenizer: Tokenizer, prompt: str, k: int) -> dict[str, float]:

@@ -65,7 +65,7 @@ class _Blueprint:
         config, tokenizer, uses = self.config, self.tokenizer, smoothed(self.counts)
         if self.base:
             network = with_vocabulary(self.base, tokenizer, uses / uses.sum(), config.dropout)
-            uses = drawn_from(uses, network)
+            uses = drawn_from(uses, int(self.counts.sum()), network)
         else:
             network = LanguageNetwork(config.architecture, config.dropout)
             network.output.bias.data = (uses / uses.sum()).log()  # start from the unigram model
